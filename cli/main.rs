@@ -1,0 +1,3 @@
+//! The `rksc` command.
+
+fn main() {}

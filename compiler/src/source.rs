@@ -1,0 +1,60 @@
+//! The files of a program, and places in them.
+
+/// The files of one program.
+#[derive(Debug, Default)]
+pub struct Sources {
+    files: Vec<File>,
+}
+
+/// One file.
+#[derive(Debug)]
+pub struct File {
+    /// The path, as the user gave it.
+    pub path: String,
+    /// The text.
+    pub text: String,
+    /// Whether it is part of the prelude, to which no message should point.
+    pub built_in: bool,
+    line_starts: Vec<u32>,
+}
+
+/// The number of a file among its [`Sources`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(pub u32);
+
+/// A range of bytes in a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    /// The file.
+    pub file: FileId,
+    /// The first byte.
+    pub start: u32,
+    /// The byte after the last.
+    pub end: u32,
+}
+
+impl Sources {
+    /// Adds a file.
+    pub fn add(&mut self, path: String, text: String, built_in: bool) -> FileId {
+        let after_newlines = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
+        let line_starts = std::iter::once(0).chain(after_newlines).collect();
+        self.files.push(File { path, text, built_in, line_starts });
+        FileId(self.files.len() as u32 - 1)
+    }
+
+    /// The line and the column at which `span` starts, counted from 1.
+    pub fn position(&self, span: Span) -> (u32, u32) {
+        let file = &self[span.file];
+        let line = file.line_starts.partition_point(|&start| start <= span.start);
+        let before = &file.text[file.line_starts[line - 1] as usize..span.start as usize];
+        (line as u32, before.chars().count() as u32 + 1)
+    }
+}
+
+impl std::ops::Index<FileId> for Sources {
+    type Output = File;
+
+    fn index(&self, id: FileId) -> &File {
+        &self.files[id.0 as usize]
+    }
+}

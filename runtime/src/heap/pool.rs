@@ -1,0 +1,112 @@
+//! Free lists of small blocks, one set for each thread.
+//!
+//! A search makes and drops a few objects at every step, so this is its hottest path: a block is
+//! taken or returned in three instructions, whichever allocator the host uses. Blocks are never
+//! handed back to that allocator. A thread that ends leaves them to the next thread.
+
+use std::alloc::{Layout, alloc, dealloc, handle_alloc_error};
+use std::cell::Cell;
+use std::ptr::{NonNull, null_mut};
+use std::sync::{Mutex, PoisonError};
+
+const WORD: usize = 8;
+/// Blocks of fewer words than this come from the pool.
+const CLASSES: usize = 32;
+const CHUNK_WORDS: usize = 2048;
+
+/// A block that is not in use, linked to the next of its size.
+struct Free(*mut Free);
+
+/// A free list that no thread owns.
+struct Orphan(*mut Free);
+// SAFETY: nothing else points into a free list, so moving its head moves all of it.
+unsafe impl Send for Orphan {}
+
+static ORPHANS: [Mutex<Vec<Orphan>>; CLASSES] = [const { Mutex::new(Vec::new()) }; CLASSES];
+
+/// Gives the thread's free lists away when it ends.
+struct Bequest;
+
+thread_local! {
+    static FREE: [Cell<*mut Free>; CLASSES] = const { [const { Cell::new(null_mut()) }; CLASSES] };
+    static BEQUEST: Bequest = const { Bequest };
+}
+
+/// Call this before touching a thread-local that holds values. Thread-locals are dropped newest
+/// first, so the pool then outlives it and gets its blocks back.
+pub(crate) fn prepare_thread() {
+    // This fails only while the thread is ending, when there is nothing left to prepare.
+    let _ = BEQUEST.try_with(|_| ());
+}
+
+/// Uninitialised memory for `words` words.
+#[inline]
+pub(super) fn allocate(words: usize) -> NonNull<u8> {
+    if words >= CLASSES {
+        return from_system(words);
+    }
+    FREE.with(|lists| {
+        let block = NonNull::new(lists[words].get()).unwrap_or_else(|| refill(words));
+        // SAFETY: every block on a free list starts with a link.
+        lists[words].set(unsafe { block.as_ref().0 });
+        block.cast()
+    })
+}
+
+/// Takes a block back.
+///
+/// # Safety
+/// `block` came from `allocate(words)` and is not used again.
+#[inline]
+pub(super) unsafe fn free(block: NonNull<u8>, words: usize) {
+    if words >= CLASSES {
+        // SAFETY: a block this large came from `from_system`, with this layout.
+        return unsafe { dealloc(block.as_ptr(), layout(words)) };
+    }
+    let block = block.cast::<Free>();
+    // SAFETY: the block is ours again, and has room for a link.
+    FREE.with(|lists| unsafe { block.write(Free(lists[words].replace(block.as_ptr()))) });
+}
+
+/// A new free list of blocks of `words` words.
+#[cold]
+fn refill(words: usize) -> NonNull<Free> {
+    prepare_thread();
+    let orphan = ORPHANS[words].lock().unwrap_or_else(PoisonError::into_inner).pop();
+    if let Some(list) = orphan.and_then(|Orphan(head)| NonNull::new(head)) {
+        return list;
+    }
+    let chunk = from_system(CHUNK_WORDS);
+    let mut next = null_mut();
+    for index in (0..CHUNK_WORDS / words).rev() {
+        // SAFETY: the block lies inside the chunk, which nothing else uses yet.
+        next = unsafe {
+            let block = chunk.add(index * words * WORD).cast::<Free>();
+            block.write(Free(next));
+            block.as_ptr()
+        };
+    }
+    chunk.cast()
+}
+
+fn from_system(words: usize) -> NonNull<u8> {
+    // SAFETY: no caller asks for zero words.
+    NonNull::new(unsafe { alloc(layout(words)) }).unwrap_or_else(|| handle_alloc_error(layout(words)))
+}
+
+fn layout(words: usize) -> Layout {
+    Layout::array::<u64>(words).expect("an object's fields were already in memory")
+}
+
+impl Drop for Bequest {
+    fn drop(&mut self) {
+        FREE.with(|lists| {
+            for (list, orphans) in lists.iter().zip(&ORPHANS) {
+                let head = list.replace(null_mut());
+                if !head.is_null() {
+                    orphans.lock().unwrap_or_else(PoisonError::into_inner).push(Orphan(head));
+                }
+            }
+        });
+    }
+}

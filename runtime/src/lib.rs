@@ -1,0 +1,12 @@
+//! The runtime of Ranked Scheme: values, rankings, the search and the library.
+
+mod heap;
+pub mod library;
+pub mod primitive;
+mod print;
+pub mod procedure;
+pub mod raise;
+pub mod stack;
+pub mod value;
+
+pub use value::Value;

@@ -1,0 +1,160 @@
+//! Calling a procedure that is only known at run time, with proper tail calls.
+//!
+//! A tail call is not made where it stands. It is left in a thread-local, the caller returns
+//! `Value::PENDING`, and the nearest call that is not in tail position makes it.
+
+use std::cell::Cell;
+use std::fmt;
+use std::mem::ManuallyDrop;
+
+use crate::raise::{Fault, Raise, Result};
+use crate::value::{Gc, Value};
+
+/// The code of a procedure.
+pub struct Code {
+    /// The name that it prints with; empty if it has none.
+    pub name: &'static str,
+    /// The numbers of arguments that it takes.
+    pub arity: &'static [Arity],
+    /// Runs it on what it captured and on its arguments, whose number it checks.
+    pub entry: fn(captured: &[Value], arguments: &[&Value]) -> Result,
+    /// Whether `entry` may return what [`tail_call`] returned.
+    pub tail_calls: bool,
+    /// Whether closures that captured the very same values count as one procedure.
+    pub rebuilt: bool,
+}
+
+/// A range of argument counts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Arity {
+    /// The fewest.
+    pub min: usize,
+    /// The most, if there is a limit.
+    pub max: Option<usize>,
+}
+
+impl Arity {
+    /// Just `count`.
+    pub const fn exactly(count: usize) -> Self {
+        Self { min: count, max: Some(count) }
+    }
+
+    /// `count` or more.
+    pub const fn at_least(count: usize) -> Self {
+        Self { min: count, max: None }
+    }
+
+    /// Whether `count` is in the range.
+    #[inline]
+    pub fn includes(self, count: usize) -> bool {
+        count >= self.min && self.max.is_none_or(|max| count <= max)
+    }
+}
+
+impl fmt::Display for Arity {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.max {
+            None => write!(out, "at least {}", self.min),
+            Some(max) if max == self.min => write!(out, "{max}"),
+            Some(max) => write!(out, "{} to {max}", self.min),
+        }
+    }
+}
+
+impl Code {
+    /// The error for a call with `given` arguments.
+    #[cold]
+    pub fn wrong_arity(&self, given: usize) -> Raise {
+        Raise::arity(self.name, self.arity, given)
+    }
+}
+
+impl Raise {
+    /// The procedure `name` was called with the wrong number of arguments.
+    #[cold]
+    pub fn arity(name: &str, arity: &[Arity], given: usize) -> Self {
+        let name = if name.is_empty() { "#<procedure>" } else { name };
+        let expected = arity.iter().map(Arity::to_string).collect::<Vec<_>>().join(" or ");
+        let problem = "arity mismatch;\n the expected number of arguments does not match the given number";
+        Self::message(
+            Fault::Arity,
+            format_args!("{name}: {problem}\n  expected: {expected}\n  given: {given}"),
+        )
+    }
+}
+
+impl Value {
+    /// A new procedure.
+    pub fn procedure(
+        code: &'static Code,
+        captured: impl IntoIterator<Item = Self, IntoIter: ExactSizeIterator>,
+    ) -> Self {
+        Gc::record(code, captured).into()
+    }
+
+    /// The procedure, if it is one.
+    #[inline(always)]
+    pub fn as_procedure(&self) -> Option<&Gc<&'static Code>> {
+        self.as_gc()
+    }
+}
+
+thread_local! {
+    /// The procedure and the arguments of the pending call, as a list.
+    static PENDING: Cell<ManuallyDrop<Value>> = const { Cell::new(ManuallyDrop::new(Value::NULL)) };
+}
+
+/// Calls `procedure` and returns its result.
+pub fn call(procedure: &Value, arguments: &[&Value]) -> Result {
+    finish(start(procedure, arguments)?)
+}
+
+/// Calls `procedure` in tail position. The result must go straight to [`finish`], or be returned
+/// to a caller that does that.
+pub fn tail_call(procedure: &Value, arguments: &[&Value]) -> Result {
+    if procedure.as_procedure().is_none_or(|code| !code.tail_calls) {
+        // The chain of tail calls ends here, so one more frame does no harm.
+        return start(procedure, arguments);
+    }
+    let arguments = Value::list(arguments.iter().map(|&argument| argument.clone()));
+    PENDING.set(ManuallyDrop::new(Value::cons(procedure.clone(), arguments)));
+    Ok(Value::PENDING)
+}
+
+/// Makes the tail calls that `result` stands for, if any.
+#[inline]
+pub fn finish(result: Value) -> Result {
+    if result.is(const { &Value::PENDING }) { bounce() } else { Ok(result) }
+}
+
+#[inline(always)]
+fn start(procedure: &Value, arguments: &[&Value]) -> Result {
+    match procedure.as_procedure() {
+        Some(code) => (code.entry)(code.fields(), arguments),
+        None => Err(not_a_procedure(procedure)),
+    }
+}
+
+fn bounce() -> Result {
+    loop {
+        let pending = ManuallyDrop::into_inner(PENDING.replace(ManuallyDrop::new(Value::NULL)));
+        let mut parts = pending.elements();
+        let procedure = parts.next().expect("a pending call has a procedure");
+        let mut few = [procedure; 6];
+        let count = few.iter_mut().zip(&mut parts).map(|(slot, argument)| *slot = argument).count();
+        let result = if parts.rest().is_null() {
+            start(procedure, &few[..count])?
+        } else {
+            start(procedure, &few.into_iter().chain(parts).collect::<Vec<_>>())?
+        };
+        if !result.is(const { &Value::PENDING }) {
+            return Ok(result);
+        }
+    }
+}
+
+#[cold]
+fn not_a_procedure(given: &Value) -> Raise {
+    let problem = "not a procedure;\n expected a procedure that can be applied to arguments";
+    Raise::message(Fault::Contract, format_args!("application: {problem}\n  given: {given:?}"))
+}

@@ -1,0 +1,148 @@
+//! `eq?`, `eqv?` and `equal?`, and the likeness by which the search merges states.
+
+use rustc_hash::FxHashSet;
+
+use super::{Store, Value, View};
+
+/// Pairs nested no deeper than this are compared without a work list.
+const RECURSION: u32 = 32;
+/// After this many mutable containers, a comparison starts to watch for cycles.
+const UNWATCHED: usize = 1000;
+
+/// In what sense two values are the same.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sense {
+    /// Scheme's `equal?`.
+    Equal,
+    /// No code can tell them apart, now or later. Data that can change is compared by identity,
+    /// and procedures by their code and what they captured.
+    State,
+}
+
+impl Value {
+    /// Scheme's `eq?`.
+    #[inline]
+    pub fn is_eq(&self, other: &Self) -> bool {
+        self.is(other) || (self.bits() | other.bits()) & 0b111 == 0 && self.is_same_procedure(other)
+    }
+
+    /// A local recursive procedure is built anew where it names itself, so that it needs no cycle.
+    #[inline(never)]
+    fn is_same_procedure(&self, other: &Self) -> bool {
+        let (Some(a), Some(b)) = (self.as_procedure(), other.as_procedure()) else { return false };
+        a.rebuilt && std::ptr::eq(**a, **b) && a.fields().iter().zip(b.fields()).all(|(x, y)| x.is(y))
+    }
+
+    /// Scheme's `eqv?`.
+    pub fn is_eqv(&self, other: &Self) -> bool {
+        self.is_eq(other)
+            || match (self.view(), other.view()) {
+                (View::Float(x), View::Float(y)) => x.to_bits() == y.to_bits() || x.is_nan() && y.is_nan(),
+                (View::Big(m), View::Big(n)) => m == n,
+                (View::Ratio(p), View::Ratio(q)) => p == q,
+                _ => false,
+            }
+    }
+
+    /// Whether the two are the same in the given sense.
+    #[inline]
+    pub fn same(&self, other: &Self, sense: Sense) -> bool {
+        self.is(other) || (self.bits() | other.bits()) & 1 == 0 && Comparison::run(self, other, sense)
+    }
+}
+
+impl PartialEq for Value {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.same(other, Sense::Equal)
+    }
+}
+
+impl Eq for Value {}
+
+struct Comparison {
+    sense: Sense,
+    pending: Vec<(Value, Value)>,
+    containers: usize,
+    /// Pairs of containers that are taken to be the same unless a difference turns up elsewhere.
+    assumed: FxHashSet<(usize, usize)>,
+}
+
+impl Comparison {
+    fn run(a: &Value, b: &Value, sense: Sense) -> bool {
+        let mut comparison =
+            Self { sense, pending: Vec::new(), containers: 0, assumed: FxHashSet::default() };
+        let mut same = comparison.compare(a, b, RECURSION);
+        while same && let Some((a, b)) = comparison.pending.pop() {
+            same = comparison.compare(&a, &b, RECURSION);
+        }
+        same
+    }
+
+    /// False if a difference has been found. Whatever lies below `depth` is left pending.
+    fn compare<'a>(&mut self, mut a: &'a Value, mut b: &'a Value, depth: u32) -> bool {
+        loop {
+            if a.is(b) {
+                return true;
+            }
+            if hashes_differ(a, b) {
+                return false;
+            }
+            if depth == 0 {
+                self.pending.push((a.clone(), b.clone()));
+                return true;
+            }
+            let (Some(p), Some(q)) = (a.as_pair(), b.as_pair()) else {
+                return self.compare_objects(a, b, depth - 1);
+            };
+            if !p.car.is(&q.car) && !self.compare(&p.car, &q.car, depth - 1) {
+                return false;
+            }
+            (a, b) = (&p.cdr, &q.cdr);
+        }
+    }
+
+    fn compare_objects(&mut self, a: &Value, b: &Value, depth: u32) -> bool {
+        let by_identity =
+            |store: Store, mutable: bool| self.sense == Sense::State && mutable && store.can_change();
+        match (a.view(), b.view()) {
+            (View::Str(s), View::Str(t)) => {
+                !by_identity(Store::Strings, s.mutable || t.mutable) && *s.chars() == *t.chars()
+            }
+            (View::Vector(v), View::Vector(w)) => {
+                !by_identity(Store::Vectors, v.mutable || w.mutable)
+                    && v.slots.len() == w.slots.len()
+                    && (self.is_assumed(a, b)
+                        || v.iter().zip(w.iter()).all(|(x, y)| self.compare(&x, &y, depth)))
+            }
+            (View::Box(x), View::Box(y)) => {
+                !by_identity(Store::Boxes, x.mutable || y.mutable)
+                    && (self.is_assumed(a, b) || self.compare(&x.slot.get(), &y.slot.get(), depth))
+            }
+            (View::Struct(s), View::Struct(t)) => {
+                s.head.transparent
+                    && s.head.as_value().is(t.head.as_value())
+                    && self.compare_all(s.fields, t.fields, depth)
+            }
+            (View::Procedure(f), View::Procedure(g)) if self.sense == Sense::State => {
+                std::ptr::eq(*f.head, *g.head) && self.compare_all(f.fields, g.fields, depth)
+            }
+            _ => a.is_eqv(b),
+        }
+    }
+
+    fn compare_all(&mut self, these: &[Value], those: &[Value], depth: u32) -> bool {
+        these.len() == those.len() && these.iter().zip(those).all(|(a, b)| self.compare(a, b, depth))
+    }
+
+    fn is_assumed(&mut self, a: &Value, b: &Value) -> bool {
+        self.containers += 1;
+        self.containers > UNWATCHED && !self.assumed.insert((a.bits(), b.bits()))
+    }
+}
+
+#[inline]
+fn hashes_differ(a: &Value, b: &Value) -> bool {
+    let (Some(x), Some(y)) = (a.hash_cache(), b.hash_cache()) else { return false };
+    x.get() != y.get() && x.get() != 0 && y.get() != 0
+}

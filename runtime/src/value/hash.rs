@@ -1,0 +1,157 @@
+//! Hashes that agree with [`Value::same`].
+//!
+//! A pair or object that holds nothing changeable has the same hash in either sense, and remembers
+//! it, so hashing a list that grew by one pair costs one step. No hash of such data depends on an
+//! address, unless it is known by identity alone.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use rustc_hash::FxBuildHasher;
+
+use super::{Sense, Store, Value, View};
+
+/// Pairs nested no deeper than this are hashed without a work list.
+const RECURSION: u32 = 24;
+/// Changeable containers nested deeper than this add nothing to a hash, so a cycle ends.
+const CHANGEABLE_DEPTH: u32 = 3;
+const PAIR: u32 = 1;
+const VECTOR: u32 = 2;
+const BOX: u32 = 3;
+
+/// Folds `word` into `hash`. The result is never zero.
+#[inline(always)]
+pub fn mix(hash: u32, word: u64) -> u32 {
+    let product =
+        u128::from(word ^ u64::from(hash).rotate_left(32) ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+    let folded = product as u64 ^ (product >> 64) as u64;
+    (((folded >> 32) ^ folded) as u32).max(1)
+}
+
+impl Value {
+    /// A hash on which values that are the same in this sense agree.
+    #[inline]
+    pub fn hash_in(&self, sense: Sense) -> u32 {
+        known(self).unwrap_or_else(|| unknown(self, sense))
+    }
+}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u32(self.hash_in(Sense::Equal));
+    }
+}
+
+#[inline(always)]
+fn known(value: &Value) -> Option<u32> {
+    match value.hash_cache() {
+        Some(cache) => Some(cache.get()).filter(|&hash| hash != 0),
+        None if value.as_small().is_none() && value.as_float().is_some_and(f64::is_nan) => Some(1),
+        None => Some(mix(0, value.bits() as u64)),
+    }
+}
+
+fn unknown(value: &Value, sense: Sense) -> u32 {
+    of_pairs(value, RECURSION).unwrap_or_else(|| of_any(value, sense))
+}
+
+/// The usual case: a few new pairs on top of data whose hash is known.
+fn of_pairs(value: &Value, depth: u32) -> Option<u32> {
+    let pair = value.as_pair()?;
+    let half = |half| known(half).or_else(|| of_pairs(half, depth.checked_sub(1)?));
+    let hash = mix(mix(PAIR, half(&pair.car)?.into()), half(&pair.cdr)?.into());
+    value.hash_cache()?.set(hash);
+    Some(hash)
+}
+
+/// A value whose parts are being hashed.
+struct Visit {
+    value: Value,
+    hash: u32,
+    /// Whether the hash so far holds for ever, in either sense.
+    lasting: bool,
+    /// The parts still to come.
+    parts: std::ops::Range<usize>,
+    /// The sense in which the parts are hashed.
+    sense: Sense,
+    /// How many changeable containers enclose the parts.
+    changeable: u32,
+}
+
+fn of_any(value: &Value, sense: Sense) -> u32 {
+    let mut above = Vec::new();
+    let mut visit = Visit::start(value.clone(), sense, 0);
+    loop {
+        if let Some(index) = visit.parts.next() {
+            let part = part(&visit.value, index);
+            if let Some(hash) = known(&part) {
+                visit.hash = mix(visit.hash, hash.into());
+            } else {
+                let inner = Visit::start(part, visit.sense, visit.changeable);
+                above.push(std::mem::replace(&mut visit, inner));
+            }
+            continue;
+        }
+        // A procedure hashes what can change by identity, which lasts.
+        let lasting = visit.lasting || visit.value.as_procedure().is_some();
+        if lasting && let Some(cache) = visit.value.hash_cache() {
+            cache.set(visit.hash);
+        }
+        let Some(mut outer) = above.pop() else { return visit.hash };
+        outer.hash = mix(outer.hash, visit.hash.into());
+        outer.lasting &= lasting;
+        visit = outer;
+    }
+}
+
+impl Visit {
+    fn start(value: Value, mut sense: Sense, mut changeable: u32) -> Self {
+        let identity = mix(0, value.bits() as u64);
+        let view = value.view();
+        let can_change = match &view {
+            View::Str(string) => string.mutable && Store::Strings.can_change(),
+            View::Vector(vector) => vector.mutable && Store::Vectors.can_change(),
+            View::Box(boxed) => boxed.mutable && Store::Boxes.can_change(),
+            _ => false,
+        };
+        let (hash, mut parts) = match view {
+            _ if can_change && sense == Sense::State => (identity, 0),
+            View::Pair(_) => (PAIR, 2),
+            View::Vector(vector) => (VECTOR, vector.slots.len()),
+            View::Box(_) => (BOX, 1),
+            View::Struct(instance) if instance.head.transparent => {
+                (of_rust(&instance.head.name), instance.fields.len())
+            }
+            View::Procedure(procedure) => {
+                sense = Sense::State;
+                (of_rust(procedure.head.name), procedure.fields.len())
+            }
+            View::Float(x) => (of_rust(x.to_bits()), 0),
+            View::Big(n) => (of_rust(n), 0),
+            View::Ratio(q) => (of_rust((q.numer(), q.denom())), 0),
+            View::Str(string) => (of_rust(&*string.chars()), 0),
+            View::Symbol(symbol) => (of_rust(&symbol.0), 0),
+            View::Keyword(keyword) => (of_rust(&keyword.0), 0),
+            _ => (identity, 0),
+        };
+        changeable += u32::from(can_change);
+        if can_change && changeable > CHANGEABLE_DEPTH {
+            parts = 0;
+        }
+        Self { value, hash, lasting: !can_change, parts: 0..parts, sense, changeable }
+    }
+}
+
+fn part(value: &Value, index: usize) -> Value {
+    match value.view() {
+        View::Pair(pair) => [&pair.car, &pair.cdr][index].clone(),
+        View::Vector(vector) => vector.slots[index].get(),
+        View::Box(boxed) => boxed.slot.get(),
+        View::Struct(instance) => instance.fields[index].clone(),
+        View::Procedure(procedure) => procedure.fields[index].clone(),
+        _ => unreachable!("only containers have parts"),
+    }
+}
+
+fn of_rust(data: impl Hash) -> u32 {
+    mix(0, FxBuildHasher.hash_one(data))
+}

@@ -1,0 +1,83 @@
+//! Scheme's data, and how it is compared and hashed.
+
+mod containers;
+mod convert;
+mod equal;
+mod hash;
+mod list;
+mod mutation;
+mod structs;
+mod text;
+
+use std::any::Any;
+use std::fmt;
+
+pub use crate::heap::{Gc, Head, Object, Pair, Record, Slot, Value, View};
+pub use containers::{Boxed, Tuple, Vector};
+pub use equal::Sense;
+pub use hash::mix;
+pub use list::{Elements, List};
+pub use mutation::{Store, declare_changes, epoch, note_change};
+pub use structs::StructType;
+pub use text::{Keyword, Str, Symbol};
+
+/// A kind of value that is known by its identity alone, such as a port or a promise.
+pub trait Opaque: Any {
+    /// Writes the value as Racket does, for example `#<promise>`.
+    fn describe(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result;
+}
+
+impl Value {
+    /// Wraps a port, a promise or the like.
+    pub fn opaque(payload: impl Opaque) -> Self {
+        Self::new::<Box<dyn Opaque>>(Box::new(payload))
+    }
+
+    /// What [`opaque`](Self::opaque) wrapped, if it is a `T`.
+    pub fn as_opaque<T: Opaque>(&self) -> Option<&T> {
+        let payload: &dyn Any = &**self.get::<Box<dyn Opaque>>()?;
+        payload.downcast_ref()
+    }
+
+    /// Whether the two are one word: the same immediate, or the same place in memory.
+    #[inline(always)]
+    pub fn is(&self, other: &Self) -> bool {
+        self.bits() == other.bits()
+    }
+
+    /// Whether this is anything but `#f`.
+    #[inline(always)]
+    pub fn is_true(&self) -> bool {
+        !self.is(const { &Self::FALSE })
+    }
+
+    /// Whether this is the empty list.
+    #[inline(always)]
+    pub fn is_null(&self) -> bool {
+        self.is(const { &Self::NULL })
+    }
+
+    /// Whether this is a pair.
+    #[inline(always)]
+    pub fn is_pair(&self) -> bool {
+        self.as_pair().is_some()
+    }
+
+    pub(crate) fn view_immediate(&self) -> View<'_> {
+        if let Some(x) = self.as_float() {
+            View::Float(x)
+        } else if let Some(c) = self.as_char() {
+            View::Char(c)
+        } else if self.is_null() {
+            View::Null
+        } else if !self.is_true() || self.is(&Self::TRUE) {
+            View::Bool(self.is_true())
+        } else if self.is(&Self::VOID) {
+            View::Void
+        } else if self.is(&Self::EOF) {
+            View::Eof
+        } else {
+            View::Internal
+        }
+    }
+}
