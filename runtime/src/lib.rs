@@ -6,6 +6,7 @@ pub mod primitive;
 mod print;
 pub mod procedure;
 pub mod raise;
+pub mod read;
 pub mod stack;
 pub mod value;
 

@@ -1,0 +1,3 @@
+//! Reading data from text.
+
+pub mod lexeme;
