@@ -2,6 +2,7 @@
 
 mod heap;
 pub mod library;
+pub mod number;
 pub mod primitive;
 mod print;
 pub mod procedure;

@@ -11,7 +11,7 @@ use num_rational::BigRational;
 use super::word::Counts;
 use super::{Pair, Value, pool};
 use crate::procedure::Code;
-use crate::value::{Boxed, Keyword, Opaque, Str, StructType, Symbol, Tuple, Vector};
+use crate::value::{Boxed, Keyword, Opaque, Str, StructType, Symbol, Table, Tuple, Vector};
 
 #[repr(C)]
 struct Header {
@@ -133,6 +133,8 @@ objects! {
         Vector(Vector),
         /// A box.
         Box(Boxed),
+        /// A hash table or a set.
+        Table(Table),
         /// The type that a `struct` form makes.
         StructType(StructType),
         /// A port, a promise, a regular expression or the like.

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Store, Value, View};
+use super::{Equivalence, Store, Table, Value, View};
+use crate::stack::check_stack;
 
 /// Pairs nested no deeper than this are compared without a work list.
 const RECURSION: u32 = 32;
@@ -39,7 +40,7 @@ impl Value {
             || match (self.view(), other.view()) {
                 (View::Float(x), View::Float(y)) => x.to_bits() == y.to_bits() || x.is_nan() && y.is_nan(),
                 (View::Big(m), View::Big(n)) => m == n,
-                (View::Ratio(p), View::Ratio(q)) => p == q,
+                (View::Ratio(p), View::Ratio(q)) => p.numer() == q.numer() && p.denom() == q.denom(),
                 _ => false,
             }
     }
@@ -119,6 +120,12 @@ impl Comparison {
                 !by_identity(Store::Boxes, x.mutable || y.mutable)
                     && (self.is_assumed(a, b) || self.compare(&x.slot.get(), &y.slot.get(), depth))
             }
+            (View::Table(s), View::Table(t)) => {
+                let kind = |table: &Table| (table.equivalence, table.is_set, table.is_mutable(), table.len());
+                kind(s) == kind(t)
+                    && !by_identity(Store::Tables, s.is_mutable())
+                    && (self.is_assumed(a, b) || self.compare_entries(s, t, depth))
+            }
             (View::Struct(s), View::Struct(t)) => {
                 s.head.transparent
                     && s.head.as_value().is(t.head.as_value())
@@ -133,6 +140,26 @@ impl Comparison {
 
     fn compare_all(&mut self, these: &[Value], those: &[Value], depth: u32) -> bool {
         these.len() == those.len() && these.iter().zip(those).all(|(a, b)| self.compare(a, b, depth))
+    }
+
+    /// Whether each entry of `these` is also in `those`.
+    fn compare_entries(&mut self, these: &Table, those: &Table, depth: u32) -> bool {
+        let mut same = true;
+        these.each(&mut |entry| {
+            same = same
+                && match those.only_with_code(entry.code) {
+                    // With one candidate, the keys can wait their turn like any other parts.
+                    Some(other) if these.equivalence == Equivalence::Equal => {
+                        self.compare(&entry.key, &other.key, depth)
+                            && self.compare(&entry.value, &other.value, depth)
+                    }
+                    _ => {
+                        check_stack().is_ok()
+                            && those.get(&entry.key).is_some_and(|v| self.compare(&entry.value, &v, depth))
+                    }
+                };
+        });
+        same
     }
 
     fn is_assumed(&mut self, a: &Value, b: &Value) -> bool {

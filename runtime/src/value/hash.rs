@@ -2,13 +2,14 @@
 //!
 //! A pair or object that holds nothing changeable has the same hash in either sense, and remembers
 //! it, so hashing a list that grew by one pair costs one step. No hash of such data depends on an
-//! address, unless it is known by identity alone.
+//! address: what is known by identity alone gets a serial number when it is first hashed.
 
+use std::cell::Cell;
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use rustc_hash::FxBuildHasher;
 
-use super::{Sense, Store, Value, View};
+use super::{Sense, Store, Table, Value, View};
 
 /// Pairs nested no deeper than this are hashed without a work list.
 const RECURSION: u32 = 24;
@@ -17,6 +18,11 @@ const CHANGEABLE_DEPTH: u32 = 3;
 const PAIR: u32 = 1;
 const VECTOR: u32 = 2;
 const BOX: u32 = 3;
+const TABLE: u32 = 4;
+
+thread_local! {
+    static SERIAL: Cell<u64> = const { Cell::new(0) };
+}
 
 /// Folds `word` into `hash`. The result is never zero.
 #[inline(always)]
@@ -71,6 +77,8 @@ struct Visit {
     lasting: bool,
     /// The parts still to come.
     parts: std::ops::Range<usize>,
+    /// For a table, the values that have to be visited, each with the code of its key.
+    entries: Vec<(u32, Value)>,
     /// The sense in which the parts are hashed.
     sense: Sense,
     /// How many changeable containers enclose the parts.
@@ -82,9 +90,9 @@ fn of_any(value: &Value, sense: Sense) -> u32 {
     let mut visit = Visit::start(value.clone(), sense, 0);
     loop {
         if let Some(index) = visit.parts.next() {
-            let part = part(&visit.value, index);
+            let part = visit.part(index);
             if let Some(hash) = known(&part) {
-                visit.hash = mix(visit.hash, hash.into());
+                visit.absorb(hash);
             } else {
                 let inner = Visit::start(part, visit.sense, visit.changeable);
                 above.push(std::mem::replace(&mut visit, inner));
@@ -97,7 +105,7 @@ fn of_any(value: &Value, sense: Sense) -> u32 {
             cache.set(visit.hash);
         }
         let Some(mut outer) = above.pop() else { return visit.hash };
-        outer.hash = mix(outer.hash, visit.hash.into());
+        outer.absorb(visit.hash);
         outer.lasting &= lasting;
         visit = outer;
     }
@@ -105,17 +113,22 @@ fn of_any(value: &Value, sense: Sense) -> u32 {
 
 impl Visit {
     fn start(value: Value, mut sense: Sense, mut changeable: u32) -> Self {
-        let identity = mix(0, value.bits() as u64);
         let view = value.view();
         let can_change = match &view {
             View::Str(string) => string.mutable && Store::Strings.can_change(),
             View::Vector(vector) => vector.mutable && Store::Vectors.can_change(),
             View::Box(boxed) => boxed.mutable && Store::Boxes.can_change(),
+            View::Table(table) => table.is_mutable() && Store::Tables.can_change(),
             _ => false,
         };
-        let (hash, mut parts) = match view {
-            _ if can_change && sense == Sense::State => (identity, 0),
+        changeable += u32::from(can_change);
+        let too_deep = can_change && changeable > CHANGEABLE_DEPTH;
+        let mut entries = Vec::new();
+        let (hash, parts) = match view {
+            _ if can_change && sense == Sense::State => (mix(0, value.bits() as u64), 0),
+            View::Vector(_) | View::Box(_) | View::Table(_) if too_deep => (BOX, 0),
             View::Pair(_) => (PAIR, 2),
+            View::Table(table) => (of_entries(table, &mut entries), entries.len()),
             View::Vector(vector) => (VECTOR, vector.slots.len()),
             View::Box(_) => (BOX, 1),
             View::Struct(instance) if instance.head.transparent => {
@@ -131,25 +144,46 @@ impl Visit {
             View::Str(string) => (of_rust(&*string.chars()), 0),
             View::Symbol(symbol) => (of_rust(&symbol.0), 0),
             View::Keyword(keyword) => (of_rust(&keyword.0), 0),
-            _ => (identity, 0),
+            _ => (mix(0, SERIAL.replace(SERIAL.get() + 1)), 0),
         };
-        changeable += u32::from(can_change);
-        if can_change && changeable > CHANGEABLE_DEPTH {
-            parts = 0;
+        Self { value, hash, lasting: !can_change, parts: 0..parts, entries, sense, changeable }
+    }
+
+    /// Takes in the hash of the latest part.
+    fn absorb(&mut self, part: u32) {
+        self.hash = match self.entries.get(self.parts.start - 1) {
+            Some(&(code, _)) => with_entry(self.hash, code, part),
+            None => mix(self.hash, part.into()),
+        };
+    }
+
+    fn part(&self, index: usize) -> Value {
+        match self.value.view() {
+            View::Table(_) => self.entries[index].1.clone(),
+            View::Pair(pair) => [&pair.car, &pair.cdr][index].clone(),
+            View::Vector(vector) => vector.slots[index].get(),
+            View::Box(boxed) => boxed.slot.get(),
+            View::Struct(instance) => instance.fields[index].clone(),
+            View::Procedure(procedure) => procedure.fields[index].clone(),
+            _ => unreachable!("only containers have parts"),
         }
-        Self { value, hash, lasting: !can_change, parts: 0..parts, sense, changeable }
     }
 }
 
-fn part(value: &Value, index: usize) -> Value {
-    match value.view() {
-        View::Pair(pair) => [&pair.car, &pair.cdr][index].clone(),
-        View::Vector(vector) => vector.slots[index].get(),
-        View::Box(boxed) => boxed.slot.get(),
-        View::Struct(instance) => instance.fields[index].clone(),
-        View::Procedure(procedure) => procedure.fields[index].clone(),
-        _ => unreachable!("only containers have parts"),
-    }
+/// Hashes the entries whose values have a known hash, and leaves the rest in `unknown`.
+fn of_entries(table: &Table, unknown: &mut Vec<(u32, Value)>) -> u32 {
+    let mut hash = mix(TABLE, table.len() as u64) | 1;
+    table.each(&mut |entry| match known(&entry.value) {
+        Some(value) => hash = with_entry(hash, entry.code, value),
+        None => unknown.push((entry.code, entry.value.clone())),
+    });
+    hash
+}
+
+/// Adds one entry to the hash of a table. The order does not matter, and the sum stays odd, so it
+/// is never zero.
+fn with_entry(hash: u32, code: u32, value: u32) -> u32 {
+    hash.wrapping_add(mix(code, value.into()) << 1)
 }
 
 fn of_rust(data: impl Hash) -> u32 {

@@ -7,6 +7,7 @@ mod hash;
 mod list;
 mod mutation;
 mod structs;
+mod table;
 mod text;
 
 use std::any::Any;
@@ -19,6 +20,7 @@ pub use hash::mix;
 pub use list::{Elements, List};
 pub use mutation::{Store, declare_changes, epoch, note_change};
 pub use structs::StructType;
+pub use table::{Equivalence, Table};
 pub use text::{Keyword, Str, Symbol};
 
 /// A kind of value that is known by its identity alone, such as a port or a promise.

@@ -1,0 +1,257 @@
+//! Hash tables and sets, mutable and immutable.
+//!
+//! Every key has a 32-bit *code*, on which equivalent keys agree. An immutable table is a persistent
+//! tree in the order of the codes, so equal tables list their entries alike, however they were built.
+//! A mutable table lists its entries as they were added. No order depends on an address.
+
+mod index;
+mod order;
+mod tree;
+
+use std::cell::RefCell;
+
+use super::{Sense, Value, View, mix};
+use index::Index;
+use tree::Tree;
+
+/// When two keys are one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Equivalence {
+    /// `equal?`.
+    Equal,
+    /// `eqv?`.
+    Eqv,
+    /// `eq?`.
+    Eq,
+}
+
+impl Equivalence {
+    /// Whether it holds between `a` and `b`.
+    #[inline]
+    pub fn holds(self, a: &Value, b: &Value) -> bool {
+        match self {
+            Self::Equal => a == b,
+            Self::Eqv => a.is_eqv(b),
+            Self::Eq => a.is_eq(b),
+        }
+    }
+
+    /// A number on which equivalent keys agree. It keeps small integers and characters in order.
+    #[inline]
+    pub(crate) fn code(self, key: &Value) -> u32 {
+        if let Some(n) = key.as_small().and_then(|n| i32::try_from(n).ok()) {
+            n.cast_unsigned() ^ 1 << 31
+        } else if let Some(c) = key.as_char() {
+            c.into()
+        } else if self == Self::Equal || key.as_procedure().is_some() || !self.uses_address(key) {
+            key.hash_in(Sense::Equal)
+        } else {
+            mix(0, key.bits() as u64)
+        }
+    }
+
+    /// Whether the code of `key` may differ from one run to the next.
+    fn uses_address(self, key: &Value) -> bool {
+        match key.view() {
+            View::Procedure(_) => true,
+            View::Symbol(_) | View::Keyword(_) | View::Float(_) | View::Big(_) | View::Ratio(_) => false,
+            _ => self != Self::Equal && key.hash_cache().is_some(),
+        }
+    }
+}
+
+/// A hash table, or a set: a table whose values are all `#t`.
+pub struct Table {
+    /// When two keys are one.
+    pub equivalence: Equivalence,
+    /// Whether programs see it as a set.
+    pub is_set: bool,
+    storage: Storage,
+}
+
+enum Storage {
+    Immutable(Tree),
+    /// It is borrowed mutably only while no key is hashed or compared, for a key may hold the table.
+    Mutable(Box<RefCell<Index>>),
+}
+
+/// A key with its value.
+#[derive(Clone)]
+pub(crate) struct Entry {
+    pub key: Value,
+    pub value: Value,
+    pub code: u32,
+    /// In a tree, how many keys were added before this one.
+    age: u32,
+}
+
+impl Table {
+    /// An immutable hash table. Of two pairs with one key, the later counts.
+    pub fn immutable(equivalence: Equivalence, pairs: impl IntoIterator<Item = (Value, Value)>) -> Self {
+        let empty = Self { equivalence, is_set: false, storage: Storage::Immutable(Tree::default()) };
+        pairs.into_iter().fold(empty, |table, (key, value)| table.adding(&key, value))
+    }
+
+    /// A mutable hash table. Of two pairs with one key, the later counts.
+    pub fn mutable(equivalence: Equivalence, pairs: impl IntoIterator<Item = (Value, Value)>) -> Self {
+        let empty = Self { equivalence, is_set: false, storage: Storage::Mutable(Box::default()) };
+        pairs.into_iter().fold(empty, |table, (key, value)| table.adding(&key, value))
+    }
+
+    /// A set of the `members`.
+    pub fn set(equivalence: Equivalence, mutable: bool, members: impl IntoIterator<Item = Value>) -> Self {
+        let empty = if mutable { Self::mutable(equivalence, []) } else { Self::immutable(equivalence, []) };
+        let empty = Self { is_set: true, ..empty };
+        members.into_iter().fold(empty, |set, member| set.adding(&member, Value::TRUE))
+    }
+
+    /// An empty table of the same kind.
+    #[must_use]
+    pub fn emptied(&self) -> Self {
+        Self { is_set: self.is_set, ..Self::set(self.equivalence, self.is_mutable(), []) }
+    }
+
+    /// Whether it can be changed in place.
+    #[inline]
+    pub fn is_mutable(&self) -> bool {
+        matches!(self.storage, Storage::Mutable(_))
+    }
+
+    /// How many keys it has.
+    #[inline]
+    pub fn len(&self) -> usize {
+        match &self.storage {
+            Storage::Immutable(tree) => tree.len(),
+            Storage::Mutable(index) => index.borrow().entries().len(),
+        }
+    }
+
+    /// Whether it has no keys.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The value of `key`.
+    pub fn get(&self, key: &Value) -> Option<Value> {
+        let code = self.equivalence.code(key);
+        let is_key = |entry: &Entry| self.has_key(entry, key);
+        match &self.storage {
+            Storage::Immutable(tree) => tree.with_code(code).find(|&e| is_key(e)).map(|e| e.value.clone()),
+            Storage::Mutable(index) => {
+                let index = index.borrow();
+                index.find(code, is_key).map(|at| index.entries()[at].value.clone())
+            }
+        }
+    }
+
+    /// Whether `key` has a value.
+    pub fn contains(&self, key: &Value) -> bool {
+        self.get(key).is_some()
+    }
+
+    /// The keys and their values as they are now, in an order that is the same on every run.
+    pub fn entries(&self) -> Vec<(Value, Value)> {
+        let mut pairs = Vec::with_capacity(self.len());
+        self.each(&mut |entry| pairs.push((entry.key.clone(), entry.value.clone())));
+        pairs
+    }
+
+    /// The keys as they are now, in the order of [`entries`](Self::entries).
+    pub fn keys(&self) -> impl DoubleEndedIterator<Item = Value> + use<> {
+        self.entries().into_iter().map(|(key, _)| key)
+    }
+
+    /// The entries sorted by key if all keys are simple, as Racket prints them.
+    pub fn sorted_entries(&self) -> Vec<(Value, Value)> {
+        let mut pairs = self.entries();
+        order::sort(&mut pairs);
+        pairs
+    }
+
+    /// Shows each entry to `visit`, which must not change the table.
+    pub(crate) fn each(&self, visit: &mut dyn FnMut(&Entry)) {
+        match &self.storage {
+            Storage::Immutable(tree) => tree.each(visit),
+            Storage::Mutable(index) => index.borrow().entries().iter().for_each(visit),
+        }
+    }
+
+    /// The entry with this code, unless there are several.
+    pub(crate) fn only_with_code(&self, code: u32) -> Option<Entry> {
+        fn only<'a>(mut entries: impl Iterator<Item = &'a Entry>) -> Option<Entry> {
+            entries.next().filter(|_| entries.next().is_none()).cloned()
+        }
+        match &self.storage {
+            Storage::Immutable(tree) => only(tree.with_code(code)),
+            Storage::Mutable(index) => only(index.borrow().with_code(code)),
+        }
+    }
+
+    /// Gives `key` a value. A mutable table changes in place; an immutable one returns its successor.
+    pub fn insert(&self, key: &Value, value: Value) -> Option<Self> {
+        let entry = Entry { key: key.clone(), value, code: self.equivalence.code(key), age: 0 };
+        let is_key = |entry: &Entry| self.has_key(entry, key);
+        match &self.storage {
+            Storage::Immutable(tree) => {
+                Some(self.successor(tree.with(entry, &is_key, self.equivalence.uses_address(key))))
+            }
+            Storage::Mutable(index) => {
+                let found = index.borrow().find(entry.code, is_key);
+                index.borrow_mut().put(found, entry);
+                None
+            }
+        }
+    }
+
+    /// Takes `key` out. A mutable table changes in place; an immutable one returns its successor,
+    /// if it had the key.
+    pub fn remove(&self, key: &Value) -> Option<Self> {
+        let code = self.equivalence.code(key);
+        let is_key = |entry: &Entry| self.has_key(entry, key);
+        match &self.storage {
+            Storage::Immutable(tree) => tree.without(code, &is_key).map(|tree| self.successor(tree)),
+            Storage::Mutable(index) => {
+                let found = index.borrow().find(code, is_key)?;
+                index.borrow_mut().remove(found);
+                None
+            }
+        }
+    }
+
+    /// This table after [`insert`](Self::insert).
+    #[must_use]
+    pub fn adding(self, key: &Value, value: Value) -> Self {
+        self.insert(key, value).unwrap_or(self)
+    }
+
+    /// Takes every key out of a mutable table.
+    pub fn clear(&self) {
+        if let Storage::Mutable(index) = &self.storage {
+            index.take();
+        }
+    }
+
+    #[inline(always)]
+    fn has_key(&self, entry: &Entry, key: &Value) -> bool {
+        entry.key.is(key) || self.equivalence.holds(&entry.key, key)
+    }
+
+    fn successor(&self, tree: Tree) -> Self {
+        Self { storage: Storage::Immutable(tree), ..*self }
+    }
+}
+
+impl Clone for Table {
+    fn clone(&self) -> Self {
+        match &self.storage {
+            Storage::Immutable(tree) => self.successor(tree.clone()),
+            Storage::Mutable(index) => Self { storage: Storage::Mutable(index.clone()), ..*self },
+        }
+    }
+}
+
+impl From<Table> for Value {
+    fn from(table: Table) -> Self {
+        Self::new(table)
+    }
+}
