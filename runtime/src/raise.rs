@@ -113,7 +113,7 @@ impl Raise {
         }
         Self::fault(
             Fault::Contract,
-            format_args!("contract violation\n  expected: {expected}\n  given: {given:?}"),
+            format_args!("contract violation\n  expected: {expected}\n  given: {}", given.brief()),
         )
     }
 

@@ -72,7 +72,8 @@ impl From<()> for Value {
 
 impl From<&str> for Value {
     fn from(text: &str) -> Self {
-        Self::string(text.chars())
+        // Bytes can be counted beforehand, so the string is allocated once.
+        if text.is_ascii() { Self::string(text.bytes().map(char::from)) } else { Self::string(text.chars()) }
     }
 }
 

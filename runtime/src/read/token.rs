@@ -1,0 +1,182 @@
+//! Cutting input into the tokens of Racket's syntax for data.
+
+use super::input::Input;
+use super::lexeme;
+use crate::library::bytes::Bytes;
+use crate::library::regexps::{Regexp, Syntax};
+use crate::number;
+use crate::raise::Result;
+use crate::value::{Equivalence, Value};
+
+pub(super) enum Token {
+    Atom(Value),
+    String(String),
+    /// The start of a compound, with the bracket that is to close it.
+    Open(Compound, char),
+    Close(char),
+    Prefix(Prefix),
+    Dot,
+    End,
+}
+
+/// What is made of the data between two brackets.
+#[derive(Clone, Copy)]
+pub(super) enum Compound {
+    List,
+    Vector,
+    Hash(Equivalence),
+}
+
+/// What is done with the next datum.
+#[derive(Clone, Copy)]
+pub(super) enum Prefix {
+    /// It follows this symbol in a list.
+    Quote(&'static str),
+    Box,
+    Discard,
+}
+
+pub(super) fn next(input: &mut Input) -> Result<Token> {
+    loop {
+        let Some(c) = input.read_char()? else { return Ok(Token::End) };
+        return Ok(match c {
+            _ if c.is_whitespace() || c == '\u{feff}' => continue,
+            ';' => {
+                input.read_line(&[b"\n"])?;
+                continue;
+            }
+            '#' if accept(input, '|')? => {
+                skip_block_comment(input)?;
+                continue;
+            }
+            '#' => after_hash(input)?,
+            ')' | ']' | '}' => Token::Close(c),
+            '"' => Token::String(string(input)?),
+            '\'' => Token::Prefix(Prefix::Quote("quote")),
+            '`' => Token::Prefix(Prefix::Quote("quasiquote")),
+            ',' if accept(input, '@')? => Token::Prefix(Prefix::Quote("unquote-splicing")),
+            ',' => Token::Prefix(Prefix::Quote("unquote")),
+            _ => match closer(c) {
+                Some(close) => Token::Open(Compound::List, close),
+                None => plain(&word(input, c)?),
+            },
+        });
+    }
+}
+
+fn plain(word: &str) -> Token {
+    if word == "." {
+        return Token::Dot;
+    }
+    Token::Atom(number::parse(word, 10).unwrap_or_else(|| Value::symbol(&lexeme::symbol_name(word))))
+}
+
+fn after_hash(input: &mut Input) -> Result<Token> {
+    match input.read_char_if(|c| matches!(c, ';' | '&' | '\'' | '\\'))? {
+        Some(';') => return Ok(Token::Prefix(Prefix::Discard)),
+        Some('&') => return Ok(Token::Prefix(Prefix::Box)),
+        Some('\'') => return Ok(Token::Prefix(Prefix::Quote("syntax"))),
+        Some(_) => return character(input).map(Token::Atom),
+        None => {}
+    }
+    let word = word(input, '#')?;
+    let compound = match &*word {
+        "#" => Some(Compound::Vector),
+        "#hash" => Some(Compound::Hash(Equivalence::Equal)),
+        "#hasheqv" => Some(Compound::Hash(Equivalence::Eqv)),
+        "#hasheq" => Some(Compound::Hash(Equivalence::Eq)),
+        _ => None,
+    };
+    if let Some(compound) = compound
+        && let Some(close) = input.peek_char()?.and_then(closer)
+    {
+        input.advance(1);
+        return Ok(Token::Open(compound, close));
+    }
+    Ok(Token::Atom(match &*word {
+        "#t" | "#T" | "#true" => Value::TRUE,
+        "#f" | "#F" | "#false" => Value::FALSE,
+        "#" if accept(input, '"')? => bytes(input)?,
+        "#rx" if accept(input, '"')? => Regexp::compile(&string(input)?, Syntax::Plain)?,
+        "#px" if accept(input, '"')? => Regexp::compile(&string(input)?, Syntax::Perl)?,
+        _ if word.starts_with("#:") => Value::keyword(&lexeme::symbol_name(&word[2..])),
+        _ if word.starts_with("#%") => Value::symbol(&lexeme::symbol_name(&word)),
+        _ => number::parse(&word, 10).ok_or_else(|| input.error(format_args!("bad syntax `{word}`")))?,
+    }))
+}
+
+fn closer(open: char) -> Option<char> {
+    match open {
+        '(' => Some(')'),
+        '[' => Some(']'),
+        '{' => Some('}'),
+        _ => None,
+    }
+}
+
+fn accept(input: &mut Input, wanted: char) -> Result<bool> {
+    Ok(input.read_char_if(|c| c == wanted)?.is_some())
+}
+
+/// The next character of a token that cannot end here.
+fn inside(input: &mut Input, expected: &str) -> Result<char> {
+    input.read_char()?.ok_or_else(|| input.error(format_args!("expected {expected} before the end")))
+}
+
+/// The token that starts with `first`, as it is spelt.
+fn word(input: &mut Input, first: char) -> Result<String> {
+    let (mut word, mut barred, mut next) = (String::new(), false, Some(first));
+    while let Some(c) = next {
+        word.push(c);
+        barred ^= c == '|';
+        if c == '\\' && !barred {
+            word.push(inside(input, "a character after `\\`")?);
+        }
+        next = match barred {
+            true => Some(inside(input, "a closing `|`")?),
+            false => input.read_char_if(|c| !lexeme::is_delimiter(c))?,
+        };
+    }
+    Ok(word)
+}
+
+fn character(input: &mut Input) -> Result {
+    let first = inside(input, "a character after `#\\`")?;
+    let mut spelling = String::from(first);
+    while let Some(c) = input.read_char_if(|c| first.is_alphanumeric() && c.is_alphanumeric())? {
+        spelling.push(c);
+    }
+    let meant = lexeme::character(&spelling).map(Value::char);
+    meant.ok_or_else(|| input.error(format_args!("bad character constant `#\\{spelling}`")))
+}
+
+fn string(input: &mut Input) -> Result<String> {
+    const CLOSE: &str = "a closing `\"`";
+    let mut body = String::new();
+    loop {
+        match inside(input, CLOSE)? {
+            '"' => return lexeme::unescape(&body).map_err(|problem| input.error(problem)),
+            '\\' => body.extend(['\\', inside(input, CLOSE)?]),
+            c => body.push(c),
+        }
+    }
+}
+
+fn bytes(input: &mut Input) -> Result {
+    match string(input)?.chars().map(u8::try_from).collect() {
+        Ok(bytes) => Ok(Bytes::constant(bytes)),
+        Err(_) => Err(input.error("a character is out of range for a byte string")),
+    }
+}
+
+fn skip_block_comment(input: &mut Input) -> Result<()> {
+    let mut depth = 1_usize;
+    while depth > 0 {
+        match inside(input, "a closing `|#`")? {
+            '|' if accept(input, '#')? => depth -= 1,
+            '#' if accept(input, '|')? => depth += 1,
+            _ => {}
+        }
+    }
+    Ok(())
+}
