@@ -149,6 +149,7 @@ objects! {
         Values(Tuple),
     }
     hidden {
+        StreamCell(crate::library::streams::StreamCell),
     }
 }
 

@@ -2,14 +2,22 @@
 
 pub mod bytes;
 pub mod chars;
+pub mod checks;
+pub mod control;
+pub mod errors;
+pub mod exceptions;
 pub mod format;
 pub mod json;
 pub mod pairs;
 pub mod parameters;
 pub mod paths;
 pub mod ports;
+pub mod promises;
 pub mod regexps;
+pub mod sequences;
+pub mod streams;
 pub mod strings;
+pub mod structs;
 pub mod symbols;
 pub mod system;
 
@@ -18,6 +26,14 @@ use crate::primitive::Primitive;
 /// The primitives of each family, under the heading that the manual gives it.
 pub static FAMILIES: &[(&str, &[Primitive])] = &[
     ("Pairs and equality", pairs::PRIMITIVES),
+    ("Structs", structs::PRIMITIVES),
+    ("Sequences", sequences::PRIMITIVES),
+    ("Promises and streams", promises::PRIMITIVES),
+    ("Promises and streams", streams::PRIMITIVES),
+    ("Control", control::PRIMITIVES),
+    ("Errors", errors::PRIMITIVES),
+    ("Exceptions", exceptions::PRIMITIVES),
+    ("Tests", checks::PRIMITIVES),
     ("Parameters", parameters::PRIMITIVES),
     ("Characters", chars::PRIMITIVES),
     ("Strings", strings::PRIMITIVES),

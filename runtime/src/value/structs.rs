@@ -1,6 +1,9 @@
 //! Struct types.
 
+use std::cell::RefCell;
+
 use super::{Gc, Value};
+use crate::heap::prepare_thread;
 
 /// The type that one evaluation of a `struct` form makes.
 pub struct StructType {
@@ -18,7 +21,39 @@ pub struct StructType {
     pub writer: Option<Value>,
 }
 
+thread_local! {
+    static PREFABS: RefCell<Vec<Gc<StructType>>> = const { RefCell::new(Vec::new()) };
+}
+
+impl StructType {
+    /// A transparent type that adds `fields` immutable fields to those of its parent.
+    pub fn plain(name: &str, parent: Option<Gc<Self>>, fields: usize) -> Self {
+        let inherited = parent.iter().flat_map(|parent| &parent.mutable).copied();
+        let mutable = inherited.chain(std::iter::repeat_n(false, fields)).collect();
+        Self { name: name.into(), parent, mutable, transparent: true, prefab: false, writer: None }
+    }
+
+    /// The one prefab type with this name, parent and fields.
+    pub fn into_prefab(self) -> Gc<Self> {
+        let key = |of: &Self| of.parent.as_ref().map(|parent| parent.as_value().bits());
+        let same = |known: &&Gc<Self>| {
+            known.name == self.name && known.mutable == self.mutable && key(known) == key(&self)
+        };
+        prepare_thread();
+        PREFABS.with_borrow(|prefabs| prefabs.iter().find(same).cloned()).unwrap_or_else(|| {
+            let made = Gc::new(Self { prefab: true, ..self });
+            PREFABS.with_borrow_mut(|prefabs| prefabs.push(made.clone()));
+            made
+        })
+    }
+}
+
 impl Value {
+    /// An instance of the prefab type that is written `#s(name field …)`.
+    pub fn prefab(name: &str, fields: Vec<Self>) -> Self {
+        Gc::record(StructType::plain(name, None, fields.len()).into_prefab(), fields).into()
+    }
+
     /// The fields, if this is an instance of `wanted` or of a type that extends it.
     #[inline]
     pub fn instance_of(&self, wanted: &Self) -> Option<&[Self]> {

@@ -1,0 +1,15 @@
+#lang racket
+;; Error messages, handlers, escapes and parameters.
+(define-syntax-rule (messages e ...) (begin (writeln (with-handlers ([exn? exn-message]) e)) ...))
+(messages (error 'alone) (error "values:" 'a "b") (raise-user-error 'tool "~a left" 0)
+          (raise-argument-error 'f "list?" 1 'a 'b "c") (raise-arguments-error 'f "too late" "day" 9)
+          (raise-type-error 'f "colour" 3) (raise-range-error 'f "vector" "" 5 #(1) 0 0)
+          ((let/ec k k) 1))
+(define depth (make-parameter 0 add1))
+(messages (parameterize ([depth 5]) (list (depth) (parameterize* ([depth 1] [depth (depth)]) (depth))))
+          (let/ec leave (parameterize ([depth 5]) (leave 'left)))
+          (depth)
+          (begin (depth 1) (depth))
+          (call-with-values (lambda () (call/cc (lambda (k) (k 1 2) 3))) list)
+          (let retry ([n 300000]) (with-handlers ([number? retry]) (if (zero? n) 'settled (raise (- n 1))))))
+(dynamic-wind void (lambda () (with-handlers ([void void]) (exit 0))) (lambda () (displayln "not reached")))

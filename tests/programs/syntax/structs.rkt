@@ -1,0 +1,28 @@
+#lang racket
+;; Struct options, copying, guards, custom printing and exception types.
+(require racket/struct)
+(define-syntax-rule (row e ...) (println (list (with-handlers ([exn? exn-message]) e) ...)))
+(struct span (from to) #:transparent #:guard (lambda (from to name) (if (< to from) (error name "backwards") (values from to))))
+(struct stay span ([room #:mutable] to) #:transparent #:guard (lambda (a b room to name) (values (abs a) b room to)))
+(define-struct seat (row) #:prefab)
+(define-struct (berth seat) (deck) #:prefab)
+(struct money (cents)
+  #:methods gen:custom-write
+  [(define (digits m) (money-cents m))
+   (define (write-proc m port mode) (fprintf port "~a¢" (digits m)))])
+(struct bag (items)
+  #:property prop:custom-write (make-constructor-style-printer (lambda (b) 'bag) (lambda (b) (bag-items b))))
+(struct late exn:fail:user (days) #:transparent)
+
+(define visit (stay -1 5 'a "Oslo"))
+(set-stay-room! visit 'b)
+(row visit (span 2 1) (stay -9 1 'c "Rome") (span-to visit) (stay-to visit) (stay-room (span 1 2)))
+(row (let ([to "Bern"]) (struct-copy stay visit [to to] [to #:parent span 6])) (struct-copy span visit [from 0]))
+(row (make-seat 3) (equal? (seat 3) (make-prefab-struct 'seat 3)) (seat? (make-berth 1 2)) (prefab-struct-key (seat 1)))
+(row (struct->vector visit) (struct->vector (money 1)) (struct? (money 1)) (struct->list (span 1 2)) span)
+(printf "~a ~s ~v ~s\n" (money 5) (list (money 6)) (bag '(1 "two")) (bag '(1 "two")))
+(row (match (with-handlers ([exn:fail:user? values]) (raise (late "overdue" (current-continuation-marks) 3)))
+       [(late message _ days) (list message days)])
+     (match (with-handlers ([void values]) (error 'f "~s" "x")) [(exn:fail message _) message])
+     (late 'no-string (current-continuation-marks) 1)
+     (raise (make-exn:fail "made" (current-continuation-marks))))
