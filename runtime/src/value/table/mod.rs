@@ -161,6 +161,14 @@ impl Table {
         self.entries().into_iter().map(|(key, _)| key)
     }
 
+    /// The first of the [`keys`](Self::keys), found without listing the others.
+    pub fn first_key(&self) -> Option<Value> {
+        match &self.storage {
+            Storage::Immutable(tree) => tree.first().map(|entry| entry.key.clone()),
+            Storage::Mutable(index) => index.borrow().entries().first().map(|entry| entry.key.clone()),
+        }
+    }
+
     /// The entries sorted by key if all keys are simple, as Racket prints them.
     pub fn sorted_entries(&self) -> Vec<(Value, Value)> {
         let mut pairs = self.entries();

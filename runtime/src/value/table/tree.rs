@@ -53,6 +53,10 @@ impl Tree {
         entries.iter().take_while(move |entry| entry.code == code)
     }
 
+    pub fn first(&self) -> Option<&Entry> {
+        self.root.as_ref()?.first(self.by_age)
+    }
+
     pub fn each(&self, visit: &mut dyn FnMut(&Entry)) {
         let Some(root) = &self.root else { return };
         if !self.by_age {
@@ -93,6 +97,17 @@ impl Node {
         match self {
             Self::Leaf(entries) => entries.is_empty(),
             Self::Branch(children) => children.is_empty(),
+        }
+    }
+
+    fn first(&self, by_age: bool) -> Option<&Entry> {
+        let contenders = if by_age { usize::MAX } else { 1 };
+        match self {
+            Self::Leaf(entries) => entries.iter().take(contenders).min_by_key(|entry| entry.age),
+            Self::Branch(children) => {
+                let firsts = children.iter().take(contenders).filter_map(|child| child.node.first(by_age));
+                firsts.min_by_key(|entry| entry.age)
+            }
         }
     }
 

@@ -1,0 +1,122 @@
+//! Calling a procedure on every element. Where several lists are taken, they have one length, and
+//! the procedure gets one element of each.
+
+use std::ops::ControlFlow::{Break, Continue};
+
+use super::building::concatenate;
+use super::{Few, each_row, keep, rows_until, to_list, two};
+use crate::primitive::{Procedure, Rest, primitives};
+use crate::raise::Result;
+use crate::value::{List, Value};
+
+primitives!(
+    /// A list of what `procedure` gives for the elements of the lists at each position.
+    #[scheme("map", Pure)]
+    fn map(procedure: Procedure, list: List, lists: Rest) -> Result {
+        let mut results = Few::new();
+        map_into(&mut results, procedure, list, lists)?;
+        Ok(to_list(results))
+    }
+
+    /// Like `map`, but appends the results.
+    #[scheme("append-map", Pure)]
+    fn append_map(procedure: Procedure, list: List, lists: Rest) -> Result {
+        let mut results = Few::new();
+        map_into(&mut results, procedure, list, lists)?;
+        concatenate(&results.iter().collect::<Few<_>>())
+    }
+
+    /// Like `map`, but leaves out each `#f`.
+    #[scheme("filter-map", Pure)]
+    fn filter_map(procedure: Procedure, list: List, lists: Rest) -> Result {
+        let mut results = Few::new();
+        map_into(&mut results, procedure, list, lists)?;
+        results.retain(|result| result.is_true());
+        Ok(to_list(results))
+    }
+
+    /// Like `map`, but only for the effect.
+    #[scheme("for-each", Pure)]
+    fn for_each(procedure: Procedure, list: List, lists: Rest) -> Result<()> {
+        each_row(list, lists, |row| procedure.call(row).map(drop))
+    }
+
+    /// `#f` as soon as `test` gives that; otherwise its last result, or `#t` for empty lists.
+    #[scheme("andmap", Pure)]
+    fn andmap(test: Procedure, list: List, lists: Rest) -> Result {
+        first_verdict(false, test, list, lists)
+    }
+
+    /// The first result of `test` that is not `#f`, or `#f`.
+    #[scheme("ormap", Pure)]
+    fn ormap(test: Procedure, list: List, lists: Rest) -> Result {
+        first_verdict(true, test, list, lists)
+    }
+
+    /// Combines the elements from left to right. `combine` gets the elements, then the result so
+    /// far, which starts as `initial`.
+    #[scheme("foldl", Pure)]
+    fn foldl(combine: Procedure, initial: &Value, list: List, lists: Rest) -> Result {
+        let mut so_far = initial.clone();
+        each_row(list, lists, |row| step(combine, row, &so_far).map(|next| so_far = next))?;
+        Ok(so_far)
+    }
+
+    /// Like `foldl`, but from right to left.
+    #[scheme("foldr", Pure)]
+    fn foldr(combine: Procedure, initial: &Value, list: List, lists: Rest) -> Result {
+        let mut cells = Few::new();
+        each_row(list, lists, |row| {
+            row.iter().for_each(|&element| cells.push(element.clone()));
+            Ok(())
+        })?;
+        let cells: Few<&Value> = cells.iter().collect();
+        cells.rchunks(lists.len() + 1).try_fold(initial.clone(), |so_far, row| step(combine, row, &so_far))
+    }
+
+    /// The elements of which `test` holds.
+    #[scheme("filter", Pure)]
+    fn filter(test: Procedure, list: List) -> Result {
+        keep(list, |element| test.holds(element))
+    }
+
+    /// The elements of which `test` does not hold.
+    #[scheme("filter-not" | "remf*", Pure)]
+    fn filter_not(test: Procedure, list: List) -> Result {
+        keep(list, |element| Ok(!test.holds(element)?))
+    }
+
+    /// Two values: what `filter` and `filter-not` give.
+    #[scheme("partition", Pure)]
+    fn partition(test: Procedure, list: List) -> Result {
+        let (mut passed, mut failed) = (Few::new(), Few::new());
+        for element in list {
+            if test.holds(element)? { &mut passed } else { &mut failed }.push(element.clone());
+        }
+        Ok(two(to_list(passed), to_list(failed)))
+    }
+);
+
+#[inline]
+fn map_into(results: &mut Few<Value>, procedure: Procedure, list: List, lists: Rest) -> Result<()> {
+    results.reserve(list.len);
+    each_row(list, lists, |row| procedure.call(row).map(|result| results.push(result)))
+}
+
+/// The first result of `test` whose truth is `decisive`, or else the last.
+fn first_verdict(decisive: bool, test: Procedure, list: List, lists: Rest) -> Result {
+    let mut verdict = Value::from(!decisive);
+    rows_until(list, lists, |row| {
+        verdict = test.call(row)?;
+        Ok(if verdict.is_true() == decisive { Break(()) } else { Continue(()) })
+    })?;
+    Ok(verdict)
+}
+
+#[inline]
+fn step(combine: Procedure, row: Rest, so_far: &Value) -> Result {
+    match *row {
+        [element] => combine.call(&[element, so_far]),
+        _ => combine.call(&row.iter().copied().chain([so_far]).collect::<Few<_>>()),
+    }
+}
