@@ -108,7 +108,9 @@ impl Dict<'_> {
         match self {
             Self::Hashed(table) => table.get(key),
             Self::Indexed(vector) => Some(vector.slots.get(usize::read(key)?)?.get()),
-            Self::Listed(Pairs(list)) => Some(list.into_iter().find(|p| has_key(p, key))?.as_pair()?.cdr.clone()),
+            Self::Listed(Pairs(list)) => {
+                Some(list.into_iter().find(|p| has_key(p, key))?.as_pair()?.cdr.clone())
+            }
         }
     }
 

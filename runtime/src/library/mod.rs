@@ -1,25 +1,34 @@
 //! The Scheme library: every primitive, by family.
 
 pub mod bytes;
+mod callbacks;
 pub mod chars;
 pub mod checks;
 pub mod control;
+pub mod dicts;
 pub mod errors;
 pub mod exceptions;
 pub mod format;
 pub mod json;
+pub mod lists;
+pub mod numbers;
+pub mod numerals;
 pub mod pairs;
 pub mod parameters;
 pub mod paths;
 pub mod ports;
 pub mod promises;
+pub mod random;
 pub mod regexps;
 pub mod sequences;
+pub mod sets;
 pub mod streams;
 pub mod strings;
 pub mod structs;
 pub mod symbols;
 pub mod system;
+pub mod tables;
+pub mod vectors;
 
 use crate::primitive::Primitive;
 
@@ -34,6 +43,26 @@ pub static FAMILIES: &[(&str, &[Primitive])] = &[
     ("Errors", errors::PRIMITIVES),
     ("Exceptions", exceptions::PRIMITIVES),
     ("Tests", checks::PRIMITIVES),
+    ("Numbers", numbers::arithmetic::PRIMITIVES),
+    ("Numbers", numbers::classes::PRIMITIVES),
+    ("Numbers", numbers::conversions::PRIMITIVES),
+    ("Numbers", numbers::functions::PRIMITIVES),
+    ("Numbers", numbers::bitwise::PRIMITIVES),
+    ("Numbers", numerals::PRIMITIVES),
+    ("Random numbers", random::PRIMITIVES),
+    ("Lists", lists::compositions::PRIMITIVES),
+    ("Lists", lists::building::PRIMITIVES),
+    ("Lists", lists::slices::PRIMITIVES),
+    ("Lists", lists::search::PRIMITIVES),
+    ("Lists", lists::mapping::PRIMITIVES),
+    ("Lists", lists::ordering::PRIMITIVES),
+    ("Lists", lists::combinations::PRIMITIVES),
+    ("Vectors and boxes", vectors::PRIMITIVES),
+    ("Hash tables", tables::PRIMITIVES),
+    ("Sets", sets::PRIMITIVES),
+    ("Dictionaries", dicts::PRIMITIVES),
+    ("Sizes and positions", numbers::measures::PRIMITIVES),
+    ("Tests on collections", numbers::predicates::PRIMITIVES),
     ("Parameters", parameters::PRIMITIVES),
     ("Characters", chars::PRIMITIVES),
     ("Strings", strings::PRIMITIVES),

@@ -305,7 +305,10 @@ impl<'a> Set<'a> {
         }
         let (a, b) = (self.value(), other.value());
         let problem = "set arguments have incompatible equivalence predicates";
-        Err(Raise::fault(Fault::Contract, format!("{problem}\n  first set: {a:?}\n  incompatible set: {b:?}")))
+        Err(Raise::fault(
+            Fault::Contract,
+            format!("{problem}\n  first set: {a:?}\n  incompatible set: {b:?}"),
+        ))
     }
 
     fn members(self) -> Few<Value> {

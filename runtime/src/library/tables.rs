@@ -140,7 +140,12 @@ primitives!(
 
     /// Gives `key` the result of applying `update` to what `hash-ref` gives.
     #[scheme("hash-update!", Changes(Tables))]
-    fn update_in_place(table: Mutable, key: &Value, update: Procedure, otherwise: Option<Fallback>) -> Result<()> {
+    fn update_in_place(
+        table: Mutable,
+        key: &Value,
+        update: Procedure,
+        otherwise: Option<Fallback>,
+    ) -> Result<()> {
         updated(table.0, key, update, otherwise).map(drop)
     }
 
@@ -280,7 +285,12 @@ fn lookup(table: &Table, key: &Value, otherwise: Option<Fallback>) -> Result {
     table.get(key).map_or_else(|| Fallback::for_key(otherwise, key), Ok)
 }
 
-fn updated(table: &Table, key: &Value, update: Procedure, otherwise: Option<Fallback>) -> Result<Option<Table>> {
+fn updated(
+    table: &Table,
+    key: &Value,
+    update: Procedure,
+    otherwise: Option<Fallback>,
+) -> Result<Option<Table>> {
     Ok(table.insert(key, update.call(&[&lookup(table, key, otherwise)?])?))
 }
 

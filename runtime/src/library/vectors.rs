@@ -122,7 +122,13 @@ primitives!(
     /// Copies the elements of `source` from `start` up to `end` into `target`, from index `at`. The two
     /// may overlap.
     #[scheme("vector-copy!", Changes(Vectors))]
-    fn copy_into(target: Mutable, at: usize, source: Shown, start: Option<usize>, end: Option<usize>) -> Result<()> {
+    fn copy_into(
+        target: Mutable,
+        at: usize,
+        source: Shown,
+        start: Option<usize>,
+        end: Option<usize>,
+    ) -> Result<()> {
         let elements: Vec<_> = stretch(source, start, end)?.iter().map(Slot::get).collect();
         let room = stretch(target.0, Some(at), None)?;
         if room.len() < elements.len() {
@@ -227,7 +233,13 @@ primitives!(
 
     /// `vector-sort!`, with the key as a plain argument.
     #[scheme("#%vector-sort!", Changes(Vectors))]
-    fn sort_in_place(vector: Mutable, less: Procedure, key: Key, start: Option<usize>, end: Option<usize>) -> Result<()> {
+    fn sort_in_place(
+        vector: Mutable,
+        less: Procedure,
+        key: Key,
+        start: Option<usize>,
+        end: Option<usize>,
+    ) -> Result<()> {
         let slots = stretch(vector.0, start, end)?;
         sorted_slots(slots, less, key).map(|elements| overwrite(slots, elements))
     }

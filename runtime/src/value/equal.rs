@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Equivalence, Store, Table, Value, View};
+use crate::library::bytes::Bytes;
 use crate::stack::check_stack;
 
 /// Pairs nested no deeper than this are compared without a work list.
@@ -134,6 +135,10 @@ impl Comparison {
             (View::Procedure(f), View::Procedure(g)) if self.sense == Sense::State => {
                 std::ptr::eq(*f.head, *g.head) && self.compare_all(f.fields, g.fields, depth)
             }
+            (View::Opaque(_), View::Opaque(_)) => match (a.as_opaque::<Bytes>(), b.as_opaque::<Bytes>()) {
+                (Some(s), Some(t)) => !by_identity(Store::Strings, true) && *s.get() == *t.get(),
+                _ => false,
+            },
             _ => a.is_eqv(b),
         }
     }

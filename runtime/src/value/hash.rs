@@ -10,6 +10,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use rustc_hash::FxBuildHasher;
 
 use super::{Sense, Store, Table, Value, View};
+use crate::library::bytes::Bytes;
 
 /// Pairs nested no deeper than this are hashed without a work list.
 const RECURSION: u32 = 24;
@@ -119,6 +120,7 @@ impl Visit {
             View::Vector(vector) => vector.mutable && Store::Vectors.can_change(),
             View::Box(boxed) => boxed.mutable && Store::Boxes.can_change(),
             View::Table(table) => table.is_mutable() && Store::Tables.can_change(),
+            View::Opaque(_) => value.as_opaque::<Bytes>().is_some() && Store::Strings.can_change(),
             _ => false,
         };
         changeable += u32::from(can_change);
@@ -144,7 +146,10 @@ impl Visit {
             View::Str(string) => (of_rust(&*string.chars()), 0),
             View::Symbol(symbol) => (of_rust(&symbol.0), 0),
             View::Keyword(keyword) => (of_rust(&keyword.0), 0),
-            _ => (mix(0, SERIAL.replace(SERIAL.get() + 1)), 0),
+            _ => match value.as_opaque::<Bytes>() {
+                Some(bytes) => (of_rust(&*bytes.get()), 0),
+                None => (mix(0, SERIAL.replace(SERIAL.get() + 1)), 0),
+            },
         };
         Self { value, hash, lasting: !can_change, parts: 0..parts, entries, sense, changeable }
     }

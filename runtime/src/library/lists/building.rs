@@ -69,7 +69,8 @@ primitives!(
     #[scheme("reverse", Pure)]
     fn reverse(list: &Value) -> Result {
         let mut elements = list.elements();
-        let reversed = elements.by_ref().fold(Value::NULL, |rest, element| Value::cons(element.clone(), rest));
+        let reversed =
+            elements.by_ref().fold(Value::NULL, |rest, element| Value::cons(element.clone(), rest));
         if elements.rest().is_null() { Ok(reversed) } else { Err(Raise::contract("list?", list)) }
     }
 
@@ -130,7 +131,9 @@ pub(super) fn concatenate(lists: Rest) -> Result {
 
 fn progression(start: &Value, end: &Value, step: Option<&Value>, inclusive: bool) -> Result {
     let step = step.unwrap_or(const { &Value::small(1) });
-    if let (Some(start), Some(end), Some(step @ (..0 | 1..))) = (start.as_small(), end.as_small(), step.as_small()) {
+    if let (Some(start), Some(end), Some(step @ (..=-1 | 1..))) =
+        (start.as_small(), end.as_small(), step.as_small())
+    {
         let span = (end - start) * step.signum() - i64::from(!inclusive);
         let length = if span < 0 { 0 } else { (span / step.abs()) as usize + 1 };
         check_length(length)?;

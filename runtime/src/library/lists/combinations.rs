@@ -16,13 +16,14 @@ primitives!(
         }
         check_length(count)?;
         Ok(Value::list(lists.iter().rfold(vec![Value::NULL], |tails, list| {
-            let with_head = |head| tails.iter().map(move |tail| Value::cons(Value::clone(head), tail.clone()));
+            let with_head =
+                |head| tails.iter().map(move |tail| Value::cons(Value::clone(head), tail.clone()));
             list.into_iter().flat_map(with_head).collect()
         })))
     }
 
     /// Every sublist of `list`, or every one of `size` elements.
-    #[scheme("combinations" | "in-combinations", Pure)]
+    #[scheme("combinations", Pure)]
     fn combinations(list: List, size: Option<usize>) -> Result {
         let elements: Vec<_> = list.into_iter().collect();
         match size {
@@ -33,7 +34,7 @@ primitives!(
     }
 
     /// Every ordering of the elements of `list`.
-    #[scheme("permutations" | "in-permutations", Pure)]
+    #[scheme("permutations", Pure)]
     fn permutations(list: List) -> Result {
         check_length((1..=list.len).fold(1, usize::saturating_mul))?;
         let mut orderings = Value::NULL;

@@ -109,7 +109,11 @@ pub(crate) fn each_row(first: List, others: Rest, mut visit: impl FnMut(Rest) ->
 
 /// Like [`each_row`], but `visit` may stop it.
 #[inline]
-fn rows_until(first: List, others: Rest, mut visit: impl FnMut(Rest) -> Result<ControlFlow<()>>) -> Result<()> {
+fn rows_until(
+    first: List,
+    others: Rest,
+    mut visit: impl FnMut(Rest) -> Result<ControlFlow<()>>,
+) -> Result<()> {
     if !others.is_empty() {
         return wide_rows_until(first, others, &mut visit);
     }
@@ -122,7 +126,11 @@ fn rows_until(first: List, others: Rest, mut visit: impl FnMut(Rest) -> Result<C
 }
 
 #[inline(never)]
-fn wide_rows_until(first: List, others: Rest, visit: &mut dyn FnMut(Rest) -> Result<ControlFlow<()>>) -> Result<()> {
+fn wide_rows_until(
+    first: List,
+    others: Rest,
+    visit: &mut dyn FnMut(Rest) -> Result<ControlFlow<()>>,
+) -> Result<()> {
     let mut columns = Few::from_iter([first.into_iter()]);
     for other in others {
         let other = List::expect(other)?;

@@ -60,7 +60,9 @@ enum Classes<'a> {
 impl<'a> Classes<'a> {
     fn new(same: Sameness<'a>, expected: usize) -> Self {
         match same {
-            Sameness::Builtin(equivalence) if expected > UNHASHED => Self::Hashed(Table::mutable(equivalence, [])),
+            Sameness::Builtin(equivalence) if expected > UNHASHED => {
+                Self::Hashed(Table::mutable(equivalence, []))
+            }
             _ => Self::Compared(same, Few::new()),
         }
     }

@@ -157,7 +157,10 @@ fn pair_where(pairs: &Value, test: impl Fn(&Value) -> Result<bool>) -> Result {
 
 #[cold]
 fn non_pair(element: &Value, list: &Value) -> Raise {
-    Raise::fault(Fault::Contract, format!("non-pair found in list\n  non-pair: {element:?}\n  list: {list:?}"))
+    Raise::fault(
+        Fault::Contract,
+        format!("non-pair found in list\n  non-pair: {element:?}\n  list: {list:?}"),
+    )
 }
 
 fn positions(list: List, test: &dyn Fn(&Value) -> Result<bool>) -> Result {

@@ -44,7 +44,8 @@ primitives!(
     /// The logarithm of `number`: the natural one, unless `base` is given.
     #[scheme("log", Pure)]
     fn log(number: Number, base: Option<Number>) -> Result {
-        let natural = |n| if let Small(1) = n { Ok(Value::small(0)) } else { number::ln(n).map(Value::float) };
+        let natural =
+            |n| if let Small(1) = n { Ok(Value::small(0)) } else { number::ln(n).map(Value::float) };
         match base {
             Some(base) => number::divide(&natural(number)?, &natural(base)?),
             None => natural(number),
@@ -96,7 +97,9 @@ primitives!(
     fn atan(y: Number, x: Option<Number>) -> Result {
         match (y, x) {
             (_, None) => Ok(exact_at(y, 0, 0, f64::atan)),
-            (Small(0), Some(Small(0))) => Err(Raise::fault(Fault::DivideByZero, "undefined for values 0 and 0")),
+            (Small(0), Some(Small(0))) => {
+                Err(Raise::fault(Fault::DivideByZero, "undefined for values 0 and 0"))
+            }
             (Small(0), Some(x)) if x.sign().is_sign_positive() && !x.sign().is_nan() => Ok(Value::small(0)),
             (_, Some(x)) => Ok(y.to_f64().atan2(x.to_f64()).into()),
         }

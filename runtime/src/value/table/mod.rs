@@ -263,3 +263,68 @@ impl From<Table> for Value {
         Self::new(table)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    /// Keys from a fixed scramble of the numbers below 1000.
+    fn scrambled(count: u32) -> impl Iterator<Item = i64> {
+        (0..count).map(|step| i64::from(mix(0, step.into()) % 1000))
+    }
+
+    #[test]
+    fn both_storages_agree_with_a_reference_map() {
+        for mut table in [Table::immutable(Equivalence::Equal, []), Table::mutable(Equivalence::Equal, [])] {
+            let mut reference = BTreeMap::new();
+            for (step, n) in scrambled(20_000).enumerate() {
+                let key = Value::from(n);
+                assert_eq!(table.get(&key), reference.get(&n).copied().map(Value::from));
+                // Long phases of growth and of shrinking split nodes and empty them.
+                if step / 5000 % 2 == 0 {
+                    table = table.adding(&key, step.into());
+                    reference.insert(n, step);
+                } else {
+                    table = table.remove(&key).unwrap_or(table);
+                    reference.remove(&n);
+                }
+                assert_eq!(table.len(), reference.len());
+            }
+            let expected: Vec<_> = reference.into_iter().map(|(n, step)| (n.into(), step.into())).collect();
+            assert_eq!(table.sorted_entries(), expected);
+        }
+    }
+
+    #[test]
+    fn equal_immutable_tables_hash_and_list_alike() {
+        let keys: Vec<_> =
+            scrambled(300).map(|n| Value::list([Value::from(n), Value::from("key")])).collect();
+        let forward = Table::set(Equivalence::Equal, false, keys.iter().cloned());
+        let backward = Table::set(Equivalence::Equal, false, keys.iter().rev().cloned());
+        assert_eq!(forward.entries(), backward.entries());
+        let (forward, backward) = (Value::from(forward), Value::from(backward));
+        assert_eq!(forward.hash_in(Sense::Equal), backward.hash_in(Sense::Equal));
+        assert_eq!(forward, backward);
+    }
+
+    #[test]
+    fn keys_hashed_by_address_are_listed_as_they_were_added() {
+        let keys: Vec<_> = (0..100).map(|n| Value::boxed(Value::small(n))).collect();
+        let set = Table::set(Equivalence::Eq, false, keys.iter().cloned());
+        assert_eq!(set.keys().collect::<Vec<_>>(), keys);
+        assert_eq!(set.first_key().as_ref(), keys.first());
+    }
+
+    #[test]
+    fn keys_with_one_code_stay_apart() {
+        crate::value::declare_changes(&[crate::value::Store::Boxes]);
+        // A hash does not look this deep into data that can change.
+        let buried = |n| (0..8).fold(Value::small(n), |inner, _| Value::boxed(inner));
+        let pairs = || (0..100).flat_map(|n| [(buried(n), n.into()), (n.into(), Value::FALSE)]);
+        let table = Table::immutable(Equivalence::Equal, pairs());
+        assert!((0..100).all(|n| table.get(&buried(n)) == Some(n.into())));
+        assert_eq!(Value::from(table), Table::immutable(Equivalence::Equal, pairs().rev()).into());
+    }
+}
