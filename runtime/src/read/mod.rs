@@ -108,6 +108,10 @@ impl Bracketed {
             (Compound::Vector, []) => {
                 Ok(Value::new(Vector { slots: items.into_iter().map(Slot::new).collect(), mutable }))
             }
+            (Compound::Prefab, []) => {
+                let name = items.first().and_then(Value::as_symbol).ok_or("expected a name after `#s(`")?;
+                Ok(Value::prefab(name, items[1..].to_vec()))
+            }
             (Compound::Hash(keys), []) => {
                 let entry = |item: &Value| item.as_pair().map(|pair| (pair.car.clone(), pair.cdr.clone()));
                 let entries: Option<Vec<_>> = items.iter().map(entry).collect();
@@ -132,8 +136,7 @@ mod tests {
 
     #[test]
     fn what_is_written_reads_back() {
-        let text =
-            r#"(1/2 -1.5 |a b| #:k #\( #\nul "é\n" #"\0a" #(x) #&y #hasheq((k . v)) #px"\\d" (1 . 2))"#;
+        let text = r#"(1/2 -1.5 |a b| #:k #\( #\nul "é\n" #"\0a" #(x) #&y #s(p 1) #hasheq((k . v)) #px"\\d" (1 . 2))"#;
         assert_eq!(datum(text).ok().map(|value| value.written().to_string()).as_deref(), Some(text));
     }
 

@@ -24,6 +24,7 @@ pub(super) enum Token {
 pub(super) enum Compound {
     List,
     Vector,
+    Prefab,
     Hash(Equivalence),
 }
 
@@ -82,6 +83,7 @@ fn after_hash(input: &mut Input) -> Result<Token> {
     let word = word(input, '#')?;
     let compound = match &*word {
         "#" => Some(Compound::Vector),
+        "#s" => Some(Compound::Prefab),
         "#hash" => Some(Compound::Hash(Equivalence::Equal)),
         "#hasheqv" => Some(Compound::Hash(Equivalence::Eqv)),
         "#hasheq" => Some(Compound::Hash(Equivalence::Eq)),
