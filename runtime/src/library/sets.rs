@@ -1,7 +1,6 @@
 //! Sets. A list counts as an immutable set that compares with `equal?`.
 
-use super::lists::search::without_first;
-use super::lists::{Few, to_list};
+use super::lists::{Few, keep, to_list};
 use super::tables::successor;
 use crate::primitive::{Argument, Procedure, Rest, arguments, primitives};
 use crate::raise::{Fault, Raise, Result};
@@ -143,12 +142,12 @@ primitives!(
         set.0.clear();
     }
 
-    /// A set of the same kind with the same members.
+    /// A new mutable set with the members of `set`, which is no list.
     #[scheme("set-copy", Makes(Tables))]
-    fn copy(set: Set) -> Value {
+    fn copy(set: Set) -> Result<Table> {
         match set {
-            Set::Hashed(table) => Table::clone(table).into(),
-            Set::Listed(list) => list.value.clone(),
+            Set::Hashed(table) => Ok(Table::set(table.equivalence, true, table.keys())),
+            Set::Listed(list) => Err(Raise::contract("(or/c set? set-mutable?)", list.value)),
         }
     }
 
@@ -350,7 +349,7 @@ impl<'a> Set<'a> {
     fn without(self, member: &Value) -> Result {
         match self {
             Self::Hashed(table) => Ok(successor(table, table.remove(member))),
-            Self::Listed(list) => without_first(list, |other| Ok(other == member)),
+            Self::Listed(list) => keep(list, |other| Ok(other != member)),
         }
     }
 
@@ -366,7 +365,10 @@ impl<'a> Set<'a> {
     fn retain(self, test: &dyn Fn(&Value) -> bool) -> Value {
         let mut kept = self.members();
         kept.retain(|member| test(member));
-        let Self::Hashed(table) = self else { return Value::list(kept.into_iter().rev()) };
+        let Self::Hashed(table) = self else {
+            let distinct = Table::set(Equal, true, kept);
+            return Value::list(distinct.keys().rev());
+        };
         if !table.is_mutable() {
             return Table::set(table.equivalence, false, kept).into();
         }

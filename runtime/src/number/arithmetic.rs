@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use num_bigint::BigInt;
 use num_integer::Integer;
 
-use super::Number::{self, Big, Float, Small};
+use super::Number::{self, Big, Float, Ratio, Small};
 use super::{Fraction, check_bits, with_exactness};
 use crate::primitive::Argument;
 use crate::raise::{Fault, Raise, Result};
@@ -66,6 +66,7 @@ fn add_mixed(a: &Value, b: &Value) -> Result {
     Ok(match (Number::expect(a)?, Number::expect(b)?) {
         (Small(0), _) => b.clone(),
         (_, Small(0)) => a.clone(),
+        (Float(x), n) | (n, Float(x)) if x.is_infinite() && n.is_exact() => x.into(),
         (Float(x), n) | (n, Float(x)) => (x + n.to_f64()).into(),
         (Big(m), Big(n)) => (m + n).into(),
         (Big(m), Small(n)) | (Small(n), Big(m)) => (m + n).into(),
@@ -75,8 +76,9 @@ fn add_mixed(a: &Value, b: &Value) -> Result {
 
 fn subtract_mixed(a: &Value, b: &Value) -> Result {
     Ok(match (Number::expect(a)?, Number::expect(b)?) {
-        (Small(0), Float(y)) => (-y).into(),
-        (p @ Float(_), q) | (p, q @ Float(_)) => (p.to_f64() - q.to_f64()).into(),
+        (_, Float(y)) => add_mixed(a, &(-y).into())?,
+        (Float(x), q) if x.is_finite() => (x - q.to_f64()).into(),
+        (Float(_), _) => a.clone(),
         (Big(m), Big(n)) => (m - n).into(),
         (Big(m), Small(n)) => (m - n).into(),
         (p, q) => p.to_fraction()?.join(&q.to_fraction()?, |m, n| m - n)?,
@@ -105,8 +107,8 @@ fn divide_mixed(a: &Value, b: &Value) -> Result {
     }
 }
 
-/// The product or quotient of a float and an exact number. An integer beyond the range of floats
-/// can still give a result within it.
+/// The product or quotient of a float and an exact number. An exact number beyond the range of
+/// floats can still give a result within it.
 fn scale(
     p: Number,
     q: Number,
@@ -114,10 +116,10 @@ fn scale(
     exact: fn(Fraction, Fraction) -> Result,
 ) -> Result {
     let (x, y) = (p.to_f64(), q.to_f64());
-    let overflows = |n, x: f64| matches!(n, Big(_)) && x.is_infinite();
-    if !overflows(p, x) && !overflows(q, y) {
+    let is_lost = |n, x: f64| matches!(n, Big(_) | Ratio(_)) && !x.is_normal();
+    if !is_lost(p, x) && !is_lost(q, y) {
         Ok(float(x, y).into())
-    } else if p.is_rational() && q.is_rational() && x != 0.0 && y != 0.0 {
+    } else if p.is_rational() && q.is_rational() && p.sign() != 0.0 && q.sign() != 0.0 {
         Ok(with_exactness(exact(p.to_fraction()?, q.to_fraction()?)?, false))
     } else {
         Ok(float(p.sign(), q.sign()).into())

@@ -32,10 +32,8 @@ pub(crate) fn expt(base: Number, exponent: Number) -> Result {
         }
         (Small(-1), Small(n)) => Ok(Value::small(if n.is_even() { 1 } else { -1 })),
         (Small(-1), Big(n)) => Ok(Value::small(if n.is_even() { 1 } else { -1 })),
-        (Float(x), Big(n)) => {
-            let magnitude = x.abs().powf(exponent.to_f64());
-            Ok(if n.is_even() { magnitude } else { magnitude.copysign(x) }.into())
-        }
+        (Float(x), Small(n)) => Ok(signed_power(x, exponent, n.is_even())),
+        (Float(x), Big(n)) => Ok(signed_power(x, exponent, n.is_even())),
         (Float(_), _) | (_, Float(_) | Ratio(_)) => float_power(base, exponent),
         (Small(m), Small(n @ 0..64)) => match m.checked_pow(n as u32) {
             Some(power) => Ok(power.into()),
@@ -44,6 +42,12 @@ pub(crate) fn expt(base: Number, exponent: Number) -> Result {
         (_, Small(n)) => exact_power(base.to_fraction()?, n),
         (_, Big(_)) => exact_power(base.to_fraction()?, i64::MAX),
     }
+}
+
+/// A large integer loses its parity on becoming a float, so the sign is settled apart.
+fn signed_power(base: f64, exponent: Number, is_even: bool) -> Value {
+    let magnitude = base.abs().powf(exponent.to_f64());
+    Value::float(if is_even { magnitude } else { magnitude.copysign(base) })
 }
 
 fn float_power(base: Number, exponent: Number) -> Result {

@@ -187,7 +187,7 @@ pub(crate) fn best(score: Procedure, list: &Value, side: Ordering) -> Result {
     leader.map(|(element, _)| element.clone()).ok_or_else(|| Raise::contract(NON_EMPTY, list))
 }
 
-pub(crate) fn without_first(list: List, test: impl FnMut(&Value) -> Result<bool>) -> Result {
+fn without_first(list: List, test: impl FnMut(&Value) -> Result<bool>) -> Result {
     let found = position(list.value, test)?.and_then(|(at, tail)| Some((at, tail.as_pair()?)));
     Ok(found.map_or_else(|| list.value.clone(), |(at, pair)| copy_onto(list.value, at, pair.cdr.clone())))
 }
