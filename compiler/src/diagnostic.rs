@@ -1,6 +1,8 @@
 //! A mistake in a program, in the user's own terms.
 
-use crate::source::Span;
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+
+use crate::source::{Sources, Span};
 
 /// One mistake.
 #[derive(Clone, Debug)]
@@ -33,5 +35,29 @@ impl Diagnostic {
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
         self.hint = Some(hint.into());
         self
+    }
+
+    /// The message, with `FILE:LINE:COLUMN`, the lines of source and the hint.
+    pub fn render(&self, sources: &Sources, colour: bool) -> String {
+        let snippet = |span: Span| Snippet::source(&sources[span.file].text).path(&sources[span.file].path);
+        // Marking every line of a long form would bury the message.
+        let first_line = |span: Span| {
+            let start = span.start as usize;
+            start..start + sources.text(span).lines().next().map_or(0, str::len)
+        };
+        let mut main = snippet(self.span).annotation(AnnotationKind::Primary.span(first_line(self.span)));
+        let mut elsewhere = Vec::new();
+        for (span, label) in self.labels.iter().filter(|(span, _)| !sources[span.file].built_in) {
+            let annotation = AnnotationKind::Context.span(first_line(*span)).label(label);
+            if span.file == self.span.file {
+                main = main.annotation(annotation);
+            } else {
+                elsewhere.push(snippet(*span).annotation(annotation));
+            }
+        }
+        let hint = self.hint.iter().map(|hint| Level::HELP.with_name("hint").message(hint));
+        let report =
+            Level::ERROR.primary_title(&self.message).element(main).elements(elsewhere).elements(hint);
+        if colour { Renderer::styled() } else { Renderer::plain() }.render(&[report])
     }
 }

@@ -34,12 +34,26 @@ pub struct Span {
 }
 
 impl Sources {
-    /// Adds a file.
-    pub fn add(&mut self, path: String, text: String, built_in: bool) -> FileId {
+    /// Adds a file, less any byte order mark.
+    pub fn add(&mut self, path: String, mut text: String, built_in: bool) -> FileId {
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
         let after_newlines = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
         let line_starts = std::iter::once(0).chain(after_newlines).collect();
         self.files.push(File { path, text, built_in, line_starts });
         FileId(self.files.len() as u32 - 1)
+    }
+
+    /// The text that `span` covers.
+    pub fn text(&self, span: Span) -> &str {
+        &self[span.file].text[span.start as usize..span.end as usize]
+    }
+
+    /// Where `span` starts, as `FILE:LINE:COLUMN`.
+    pub fn place(&self, span: Span) -> String {
+        let (line, column) = self.position(span);
+        format!("{}:{line}:{column}", self[span.file].path)
     }
 
     /// The line and the column at which `span` starts, counted from 1.

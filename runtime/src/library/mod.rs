@@ -17,6 +17,7 @@ pub mod pairs;
 pub mod parameters;
 pub mod paths;
 pub mod ports;
+pub mod procedures;
 pub mod promises;
 pub mod random;
 pub mod regexps;
@@ -35,6 +36,7 @@ use crate::primitive::Primitive;
 /// The primitives of each family, under the heading that the manual gives it.
 pub static FAMILIES: &[(&str, &[Primitive])] = &[
     ("Pairs and equality", pairs::PRIMITIVES),
+    ("Procedures", procedures::PRIMITIVES),
     ("Structs", structs::PRIMITIVES),
     ("Sequences", sequences::PRIMITIVES),
     ("Promises and streams", promises::PRIMITIVES),
