@@ -1,3 +1,128 @@
-//! The `rksc` command.
+//! `rksc`: the command line. It handles arguments, files and processes; the compiler does the rest.
 
-fn main() {}
+mod arguments;
+mod cache;
+mod executable;
+mod manual;
+mod output;
+mod program;
+mod runtime;
+mod toolchain;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{self, ExitCode};
+
+use anyhow::{Context, Result};
+use clap::{CommandFactory, Parser};
+use ranked_compiler::Stage;
+
+use arguments::{CacheAction, Command, ProgramOptions, Tuning};
+use cache::Cache;
+use executable::Executable;
+use program::{Mistakes, Program, Purpose};
+
+fn main() -> ExitCode {
+    perform(Command::parse()).unwrap_or_else(|error| report(&error))
+}
+
+fn perform(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Run { program, stats, arguments } => return run(&open(program)?, stats, &arguments),
+        Command::Check { files, json } => return Ok(each(&files, |file| check(file, json))),
+        Command::Test { files, tuning } => return Ok(each(&files, |file| test(file, &tuning))),
+        Command::Build { program, output } => build(program, output)?,
+        Command::Compile { program, output, emit } => compile(&open(program)?, emit, output.as_deref())?,
+        Command::Doc { name: Some(name), .. } => output::print(manual::entry(&name)?)?,
+        Command::Doc { name: None, .. } => output::print(manual::reference())?,
+        Command::Cache { action: None | Some(CacheAction::Show) } => output::print(Cache::open()?.summary())?,
+        Command::Cache { action: Some(CacheAction::Clear) } => Cache::open()?.clear()?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "rksc", &mut script);
+            output::print(script)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn report(error: &anyhow::Error) -> ExitCode {
+    match error.downcast_ref::<Mistakes>() {
+        Some(mistakes) => output::tell(mistakes),
+        None => output::tell(format_args!("error: {error:#}\n")),
+    }
+    ExitCode::FAILURE
+}
+
+/// Tries every file, and fails if any did.
+fn each(files: &[PathBuf], action: impl Fn(&Path) -> Result<ExitCode>) -> ExitCode {
+    let outcomes = files.iter().map(|file| action(file).unwrap_or_else(|error| report(&error)));
+    outcomes.fold(ExitCode::SUCCESS, |all, one| if one == ExitCode::SUCCESS { all } else { one })
+}
+
+fn open(ProgramOptions { file, expression, tuning }: ProgramOptions) -> Result<Program> {
+    match file {
+        Some(file) => Program::read(&file, Purpose::Run, !tuning.no_optimise),
+        None => Ok(Program::expression(expression.unwrap_or_default(), !tuning.no_optimise)),
+    }
+}
+
+fn run(program: &Program, stats: bool, arguments: &[OsString]) -> Result<ExitCode> {
+    let executable = Executable::of(program)?;
+    let mut command = process::Command::new(&executable.path);
+    command.args(arguments).envs(stats.then_some(("RKSC_STATS", "1")));
+    hand_over(&mut command, &program.name).with_context(|| executable.cannot_start())
+}
+
+/// Becomes the program, so that signals and the exit status are its own.
+#[cfg(unix)]
+fn hand_over(command: &mut process::Command, name: &str) -> std::io::Result<ExitCode> {
+    use std::os::unix::process::CommandExt;
+    Err(command.arg0(name).exec())
+}
+
+#[cfg(not(unix))]
+fn hand_over(command: &mut process::Command, _name: &str) -> std::io::Result<ExitCode> {
+    process::exit(command.status()?.code().unwrap_or(1))
+}
+
+fn test(file: &Path, tuning: &Tuning) -> Result<ExitCode> {
+    let executable = Executable::of(&Program::read(file, Purpose::Test, !tuning.no_optimise)?)?;
+    let status =
+        process::Command::new(&executable.path).status().with_context(|| executable.cannot_start())?;
+    if status.success() {
+        return Ok(ExitCode::SUCCESS);
+    }
+    output::tell(format_args!("{}: failed\n", file.display()));
+    Ok(ExitCode::FAILURE)
+}
+
+fn check(file: &Path, json: bool) -> Result<ExitCode> {
+    match Program::read(file, Purpose::Run, true)?.check() {
+        Ok(()) => Ok(ExitCode::SUCCESS),
+        Err(mistakes) if json => output::print(mistakes.json_lines()).map(|()| ExitCode::FAILURE),
+        Err(mistakes) => Err(mistakes.into()),
+    }
+}
+
+fn build(options: ProgramOptions, output: Option<PathBuf>) -> Result<()> {
+    let stem = options.file.as_deref().and_then(Path::file_stem).filter(|&stem| stem != "-");
+    let output = output
+        .or_else(|| {
+            stem.map(|stem| {
+                [stem, std::env::consts::EXE_SUFFIX.as_ref()].into_iter().collect::<OsString>().into()
+            })
+        })
+        .context("this program has no file to be named after: give a name with -o")?;
+    let program = open(options)?;
+    let executable = Executable::of(&program)?;
+    output::refuse_source(&output, &program, &executable.required)?;
+    output::save(&output, &std::fs::read(&executable.path)?, output::EXECUTABLE)
+}
+
+fn compile(program: &Program, stage: Stage, output: Option<&Path>) -> Result<()> {
+    let compiled = program.compile(stage)?;
+    let Some(output) = output else { return output::print(compiled.text) };
+    output::refuse_source(output, program, &compiled.required)?;
+    output::save(output, compiled.text.as_bytes(), output::PLAIN)
+}

@@ -1,0 +1,115 @@
+//! The grammar of the command line, and its help texts.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use ranked_compiler::Stage;
+
+/// Compiles and runs Ranked Scheme: Racket with ranked programming
+#[derive(Parser)]
+#[command(name = "rksc", version, after_help = "Try: rksc run -e '(nrm \"dry\" exc \"wet\")'")]
+pub enum Command {
+    /// Compile a program if need be, then run it
+    Run {
+        #[command(flatten)]
+        program: ProgramOptions,
+        /// Report the work that the search did, on standard error
+        #[arg(long)]
+        stats: bool,
+        /// The program's own arguments
+        #[arg(last = true, value_name = "ARGS")]
+        arguments: Vec<OsString>,
+    },
+    /// Make an executable that needs neither rksc nor Rust
+    Build {
+        #[command(flatten)]
+        program: ProgramOptions,
+        /// Where to put it [default: the file's name without its ending]
+        #[arg(short, long, value_name = "EXE")]
+        output: Option<PathBuf>,
+    },
+    /// Translate a program to Rust, or show an earlier stage of the compiler
+    Compile {
+        #[command(flatten)]
+        program: ProgramOptions,
+        /// Where to write it [default: standard output]
+        #[arg(short, long, value_name = "PATH")]
+        output: Option<PathBuf>,
+        /// The stage to stop after
+        #[arg(long, value_name = "STAGE", default_value = Stage::Rust.name(), value_parser = stage())]
+        emit: Stage,
+    },
+    /// Report the mistakes in programs, without building them
+    Check {
+        /// The programs; `-` is standard input
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Print each mistake as one line of JSON, on standard output
+        #[arg(long)]
+        json: bool,
+    },
+    /// Run the `test` submodule of each file
+    Test {
+        /// The programs
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        #[command(flatten)]
+        tuning: Tuning,
+    },
+    /// Print the manual's entry for a built-in name
+    Doc {
+        /// A procedure or a form, such as `observe`
+        #[arg(required_unless_present = "all", allow_hyphen_values = true)]
+        name: Option<String>,
+        /// Print the whole reference, as Markdown
+        #[arg(long, conflicts_with = "name")]
+        all: bool,
+    },
+    /// Show or clear the cache of built programs
+    Cache {
+        #[command(subcommand)]
+        action: Option<CacheAction>,
+    },
+    /// Print a script that completes rksc's arguments in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// What to do with the cache.
+#[derive(Subcommand)]
+pub enum CacheAction {
+    /// Say where the cache is and what it holds (the default)
+    Show,
+    /// Delete all that it holds
+    Clear,
+}
+
+/// Which program to compile, and how.
+#[derive(Args)]
+pub struct ProgramOptions {
+    /// The program; `-` is standard input
+    #[arg(required_unless_present = "expression")]
+    pub file: Option<PathBuf>,
+    /// The text of the program, in place of a file
+    #[arg(short, long, value_name = "EXPR", conflicts_with = "file", allow_hyphen_values = true)]
+    pub expression: Option<String>,
+    #[command(flatten)]
+    pub tuning: Tuning,
+}
+
+/// Switches of the compiler.
+#[derive(Args)]
+pub struct Tuning {
+    /// Turn off the optimisations of the search; no rank changes
+    #[arg(long, alias = "no-optimize")]
+    pub no_optimise: bool,
+}
+
+fn stage() -> impl TypedValueParser<Value = Stage> {
+    PossibleValuesParser::new(Stage::ALL.iter().map(|stage| stage.name()))
+        .try_map(|name| Stage::ALL.iter().copied().find(|stage| stage.name() == name).ok_or("no such stage"))
+}

@@ -1,0 +1,134 @@
+//! From a program to its executable: found in the cache, or else built by `rustc`.
+//!
+//! Which files a program requires is known only after compiling it. So its main file leads to a
+//! record that lists them, and the main file and their present content lead to the executable.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs, io};
+
+use anyhow::{Context, Result, anyhow};
+use ranked_compiler::Stage;
+use ranked_compiler::files::SourceFile;
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+use crate::cache::{self, Area, Cache};
+use crate::program::Program;
+use crate::runtime::Runtime;
+use crate::toolchain::Toolchain;
+
+const RUSTC_FLAGS: &[&str] = &[
+    "--edition=2024",
+    "--crate-name=program",
+    "--cap-lints=allow",
+    "-Copt-level=2",
+    "-Cpanic=abort",
+    "-Cstrip=symbols",
+    "-Cembed-bitcode=no",
+];
+
+/// A built program, which stays in the cache for as long as this lives.
+pub struct Executable {
+    /// Where it is.
+    pub path: PathBuf,
+    /// The files that it was made from, besides the main one.
+    pub required: Vec<SourceFile>,
+    _cache: Cache,
+}
+
+/// What the last build of a main file read and made.
+#[derive(Serialize, Deserialize)]
+struct Record {
+    required: Vec<PathBuf>,
+    bytes: u64,
+}
+
+impl Executable {
+    /// The executable of `program`. If nothing has changed, this neither compiles nor starts a process.
+    pub fn of(program: &Program) -> Result<Self> {
+        let tools = Cache::open().and_then(|cache| Ok((Toolchain::find(&cache)?, cache)));
+        // A mistake in the program is worth knowing even where it cannot be built.
+        let (toolchain, cache) =
+            tools.map_err(|fault| program.check().map_or_else(Into::into, |()| fault))?;
+        let this_rksc = cache::stamp(&env::current_exe()?);
+        let key = cache::key((this_rksc, &toolchain, program));
+        let record_path = cache.path(Area::Programs, &format!("{key}.json"));
+        let path_for = |required: &[SourceFile]| {
+            cache.path(Area::Programs, &(cache::key((&key, required)) + env::consts::EXE_SUFFIX))
+        };
+
+        if let Some(record) = cache::read::<Record>(&record_path)
+            && let Ok(required) =
+                record.required.into_iter().map(SourceFile::read).collect::<io::Result<Vec<_>>>()
+            && let path = path_for(&required)
+            && cache::is_intact(&path, record.bytes)
+        {
+            cache::touch(&path);
+            cache::touch(&record_path);
+            return Ok(Self { path, required, _cache: cache });
+        }
+
+        let compiled = program.compile(Stage::Rust)?;
+        cache.trim()?;
+        let path = path_for(&compiled.required);
+        let bytes = build(&compiled.text, &path, &cache, &toolchain)?;
+        let record =
+            Record { required: compiled.required.iter().map(|file| file.path.clone()).collect(), bytes };
+        cache.write(&record_path, &serde_json::to_string(&record)?)?;
+        Ok(Self { path, required: compiled.required, _cache: cache })
+    }
+
+    /// What to say if the system refuses to run it.
+    pub fn cannot_start(&self) -> String {
+        format!("cannot start {} (set RKSC_CACHE to a folder where programs may run)", self.path.display())
+    }
+}
+
+/// Builds `rust` into `path`, and returns the executable's size.
+fn build(rust: &str, path: &Path, cache: &Cache, toolchain: &Toolchain) -> Result<u64> {
+    let runtime = Runtime::get(cache, toolchain)?;
+    let folder = cache.attempt(|| {
+        let builds = cache.path(Area::Builds, "");
+        fs::create_dir_all(&builds)?;
+        fs::create_dir_all(cache.path(Area::Programs, ""))?;
+        let folder = TempDir::with_prefix_in("build-", builds)?;
+        fs::write(folder.path().join("program.rs"), rust).map(|()| folder)
+    })?;
+    let made = folder.path().join(format!("program{}", env::consts::EXE_SUFFIX));
+    let outcome = Command::new(&toolchain.rustc)
+        .args(RUSTC_FLAGS)
+        .args(runtime.link_arguments())
+        .arg("program.rs")
+        .current_dir(&folder)
+        .stdin(Stdio::null())
+        .output()
+        .with_context(|| format!("cannot start {}", toolchain.rustc.display()))?;
+    if !outcome.status.success() {
+        return Err(explain_failure(&outcome, &folder.keep()));
+    }
+    cache.attempt(|| {
+        let bytes = made.metadata()?.len();
+        fs::rename(made, path).map(|()| bytes)
+    })
+}
+
+/// Tells faults of the machine, which the user can mend, from faults of ours.
+fn explain_failure(outcome: &std::process::Output, folder: &Path) -> anyhow::Error {
+    let log = String::from_utf8_lossy(&outcome.stderr);
+    let log_path = folder.join("rustc.log");
+    let problem = if log.contains("No space left") || log.contains("quota exceeded") {
+        "the disk that holds the cache is full: try `rksc cache clear`, or set RKSC_CACHE to another folder"
+    } else if log.contains("error: linker `") {
+        "rustc cannot find a linker: install a C toolchain, such as `build-essential` or the Xcode tools"
+    } else if outcome.status.code().is_none() {
+        "rustc was stopped by a signal, perhaps for lack of memory"
+    } else {
+        "rustc rejected the Rust that rksc generated. This is a bug of rksc, not of your program"
+    };
+    let log = match fs::write(&log_path, &*log) {
+        Ok(()) => format!("what rustc said is in {}", log_path.display()),
+        Err(_) => format!("rustc said: {log}"),
+    };
+    anyhow!("{problem}\n  the Rust is kept in {}\n  {log}", folder.join("program.rs").display())
+}

@@ -1,0 +1,67 @@
+//! Writing to the user's terminal and files.
+
+use std::fmt::Display;
+use std::fs;
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use ranked_compiler::files::SourceFile;
+
+use crate::program::Program;
+
+/// The permissions of an executable, before the user's umask.
+pub const EXECUTABLE: u32 = 0o777;
+/// The permissions of any other file, before the user's umask.
+pub const PLAIN: u32 = 0o666;
+
+/// Writes to standard output. A reader that has gone, as after `| head`, is no fault.
+pub fn print(text: impl AsRef<[u8]>) -> Result<()> {
+    match io::stdout().write_all(text.as_ref()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+/// Writes to standard error, with colour only where it is wanted.
+pub fn tell(message: impl Display) {
+    // If this fails there is nowhere left to say so.
+    let _ = anstream::stderr().write_all(message.to_string().as_bytes());
+}
+
+/// Fails if `path` is one of the files that the program was made from.
+pub fn refuse_source(path: &Path, program: &Program, required: &[SourceFile]) -> Result<()> {
+    let Ok(target) = path.canonicalize() else { return Ok(()) };
+    let mut sources = program.path.iter().chain(required.iter().map(|file| &file.path));
+    ensure!(
+        !sources.any(|source| source.canonicalize().is_ok_and(|source| source == target)),
+        "{} is a source file of the program, and would be overwritten: give another name with -o",
+        path.display()
+    );
+    Ok(())
+}
+
+/// Writes a file whole or not at all.
+pub fn save(path: &Path, content: &[u8], permissions: u32) -> Result<()> {
+    replace(path, content, permissions).with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn replace(
+    path: &Path,
+    content: &[u8],
+    #[cfg_attr(not(unix), expect(unused))] permissions: u32,
+) -> io::Result<()> {
+    if path.metadata().is_ok_and(|found| !found.is_file()) {
+        // A device or a pipe is written to, not replaced.
+        return fs::write(path, content);
+    }
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(permissions));
+    // The name of the temporary file, which its errors carry, would mean nothing to the user.
+    let mut file = builder.tempfile_in(path.parent().unwrap_or(&path)).map_err(|error| error.kind())?;
+    file.as_file_mut().write_all(content)?;
+    file.persist(path)?;
+    Ok(())
+}

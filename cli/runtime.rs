@@ -1,0 +1,173 @@
+//! Building the embedded runtime, once for each toolchain, into the cache.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Read, Seek};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Serialize};
+
+use crate::cache::{self, Area, Cache};
+use crate::output;
+use crate::toolchain::Toolchain;
+
+/// The path and the text of each file of the runtime's package.
+static FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/runtime_files.rs"));
+
+/// Given as arguments, which outrank the user's own settings for cargo.
+const PROFILE: [&str; 5] = ["opt-level=3", "panic='abort'", "debug=false", "lto=false", "incremental=false"];
+
+/// A built runtime.
+#[derive(Serialize, Deserialize)]
+pub struct Runtime {
+    /// The path and the size of each library, the runtime's own last.
+    libraries: Vec<(PathBuf, u64)>,
+}
+
+impl Runtime {
+    /// The runtime for this toolchain, built now if the cache lacks any part of it.
+    pub fn get(cache: &Cache, toolchain: &Toolchain) -> Result<Self> {
+        // Cargo's paths are absolute, so a cache that has been moved or copied starts afresh.
+        let folder = cache.path(Area::Runtimes, &cache::key((FILES, PROFILE, toolchain, cache.folder())));
+        let record = folder.join("libraries.json");
+        let ready = || cache::read::<Self>(&record).filter(|runtime| runtime.damaged().next().is_none());
+        cache::touch(&folder);
+        if let Some(runtime) = ready() {
+            return Ok(runtime);
+        }
+
+        let _progress = Progress::start();
+        let _lock = cache.attempt(|| {
+            fs::create_dir_all(&folder)?;
+            let lock = cache::open_lock(&folder.join("lock"))?;
+            lock.lock().map(|()| lock)
+        })?;
+        if let Some(runtime) = ready() {
+            return Ok(runtime);
+        }
+        // Cargo rebuilds a library that is missing, but would trust one that was cut short.
+        if cache::read::<Self>(&record).is_some_and(|runtime| runtime.damaged().any(Path::exists)) {
+            cache.attempt(|| fs::remove_dir_all(folder.join("target")))?;
+        }
+        unpack(cache, &folder)?;
+        let runtime = Self::build(cache, toolchain, &folder)?;
+        cache.write(&record, &serde_json::to_string(&runtime)?)?;
+        Ok(runtime)
+    }
+
+    /// The arguments that let `rustc` link a program to this runtime.
+    pub fn link_arguments(&self) -> Vec<OsString> {
+        let option = |name: &str, path: &Path| [name.as_ref(), path.as_os_str()].into_iter().collect();
+        let folders: BTreeSet<_> = self.libraries.iter().filter_map(|(path, _)| path.parent()).collect();
+        let own = self.libraries.last().map(|(path, _)| option("--extern=ranked_runtime=", path));
+        folders.into_iter().map(|folder| option("-Ldependency=", folder)).chain(own).collect()
+    }
+
+    fn damaged(&self) -> impl Iterator<Item = &Path> {
+        self.libraries.iter().filter(|(path, bytes)| !cache::is_intact(path, *bytes)).map(|(path, _)| &**path)
+    }
+
+    fn build(cache: &Cache, toolchain: &Toolchain, folder: &Path) -> Result<Self> {
+        let mut complaint = String::new();
+        for network in [Some("--offline"), None] {
+            // Cargo writes to files, not pipes, so it can finish its work even if rksc is killed.
+            let mut messages = cache.attempt(|| tempfile::tempfile_in(folder))?;
+            let mut log = cache.attempt(|| tempfile::tempfile_in(folder))?;
+            let mut cargo = cargo_build(toolchain, folder)?;
+            cargo.args(network).stdout(messages.try_clone()?).stderr(log.try_clone()?);
+            if cargo.status().context("cannot start cargo")?.success() {
+                return Self::from_messages(&read_back(&mut messages)?);
+            }
+            complaint = read_back(&mut log)?;
+        }
+        bail!(
+            "cargo could not build the runtime in {}\n\
+             (the first build needs the network, to fetch a few crates, and about 200 MB of disk):\n{}",
+            folder.display(),
+            complaint.trim_end()
+        )
+    }
+
+    /// Reads cargo's reports of what it built, in which a crate follows those that it needs.
+    fn from_messages(messages: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Artifact {
+            filenames: Vec<PathBuf>,
+        }
+
+        let artifacts = messages.lines().filter_map(|line| serde_json::from_str::<Artifact>(line).ok());
+        let files = artifacts.flat_map(|artifact| artifact.filenames);
+        let libraries = files.filter(|path| path.extension().is_some_and(|ending| ending == "rlib"));
+        let libraries = libraries.map(|path| path.metadata().map(|file| (path, file.len())));
+        Ok(Self { libraries: libraries.collect::<io::Result<_>>()? })
+    }
+}
+
+/// Writes out the package. Files that are right stay untouched, so cargo keeps its earlier work.
+fn unpack(cache: &Cache, folder: &Path) -> Result<()> {
+    for (name, text) in FILES {
+        let path = folder.join(name);
+        if !fs::read(&path).is_ok_and(|found| found == text.as_bytes()) {
+            cache.write(&path, text)?;
+        }
+    }
+    Ok(())
+}
+
+fn cargo_build(toolchain: &Toolchain, folder: &Path) -> Result<Command> {
+    let mut cargo = Command::new(toolchain.cargo()?);
+    cargo
+        .args(["build", "--release", "--quiet", "--message-format=json-render-diagnostics"])
+        .args(["--target-dir=target", "--target", &toolchain.host])
+        .args(PROFILE.map(|setting| format!("--config=profile.release.{setting}")))
+        .current_dir(folder)
+        .env("RUSTC", &toolchain.rustc)
+        .env("CARGO_ENCODED_RUSTFLAGS", "--cap-lints=allow")
+        .env_remove("RUSTC_WORKSPACE_WRAPPER")
+        .stdin(Stdio::null());
+    Ok(cargo)
+}
+
+fn read_back(file: &mut File) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// A line on standard error. On a terminal it counts the seconds, and goes when this is dropped.
+struct Progress(Option<(mpsc::Sender<()>, JoinHandle<()>)>);
+
+impl Progress {
+    fn start() -> Self {
+        const LINE: &str = "Building the runtime (first run only)";
+        if !io::stderr().is_terminal() {
+            output::tell(format_args!("{LINE}\n"));
+            return Self(None);
+        }
+        let (stop, stopped) = mpsc::channel();
+        let ticker = thread::spawn(move || {
+            let start = Instant::now();
+            while stopped.recv_timeout(Duration::from_millis(200)) == Err(RecvTimeoutError::Timeout) {
+                output::tell(format_args!("\r{LINE}: {} s", start.elapsed().as_secs()));
+            }
+            output::tell(format_args!("\r{:1$}\r", "", LINE.len() + 10));
+        });
+        Self(Some((stop, ticker)))
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if let Some((stop, ticker)) = self.0.take() {
+            drop(stop);
+            let _ = ticker.join();
+        }
+    }
+}

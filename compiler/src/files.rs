@@ -1,0 +1,69 @@
+//! Source files on disk. The compiler's stages do no input; its callers bring them this loader.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use crate::expand::{FileSystem, Loaded, Loader};
+
+/// A file that has been read.
+#[derive(Clone, Debug, Hash)]
+pub struct SourceFile {
+    /// Where it is.
+    pub path: PathBuf,
+    /// What it holds.
+    pub text: String,
+}
+
+/// The most that a source file may hold.
+const MOST_MEGABYTES: u64 = 64;
+
+impl SourceFile {
+    /// Reads the file at `path`.
+    pub fn read(path: PathBuf) -> io::Result<Self> {
+        Ok(Self { text: read_source(fs::File::open(&path)?)?, path })
+    }
+}
+
+/// Reads a program's text. If it is not UTF-8, the error says what it seems to be instead.
+pub fn read_source(input: impl Read) -> io::Result<String> {
+    let refuse = |problem: String| io::Error::new(io::ErrorKind::InvalidData, problem);
+    let mut bytes = Vec::new();
+    if input.take((MOST_MEGABYTES << 20) + 1).read_to_end(&mut bytes)? as u64 > MOST_MEGABYTES << 20 {
+        return Err(refuse(format!("it is larger than {MOST_MEGABYTES} MiB, the limit for a source file")));
+    }
+    if let [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [_, 0, _, 0, ..] | [0, _, 0, _, ..] = bytes[..] {
+        return Err(refuse("it is encoded as UTF-16; save it as UTF-8".to_owned()));
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let (before, after) = error.as_bytes().split_at(error.utf8_error().valid_up_to());
+        let before = String::from_utf8_lossy(before);
+        let line = before.matches('\n').count() + 1;
+        let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+        refuse(format!(
+            "the byte {:#04X} at line {line}, column {column} is not UTF-8; \
+             if the file is in Latin-1 or the like, save it as UTF-8",
+            after[0]
+        ))
+    })
+}
+
+/// Reads the files that a program requires, and remembers them.
+#[derive(Debug, Default)]
+pub struct FileLoader {
+    /// The files that have been read, in order.
+    pub loaded: Vec<SourceFile>,
+}
+
+impl Loader for FileLoader {
+    fn load(&mut self, from: &str, request: &str) -> io::Result<Loaded> {
+        let file = SourceFile::read(Path::new(from).with_file_name("").join(request))?;
+        let loaded = Loaded { path: file.path.display().to_string(), text: file.text.clone() };
+        self.loaded.push(file);
+        Ok(loaded)
+    }
+
+    fn identity(&mut self, path: &str) -> String {
+        FileSystem.identity(path)
+    }
+}
