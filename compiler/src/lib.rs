@@ -5,6 +5,7 @@ pub mod diagnostic;
 pub mod expand;
 pub mod files;
 pub mod read;
+mod sexp;
 pub mod source;
 
 use proc_macro2::{Ident, TokenStream};

@@ -19,6 +19,7 @@ mod macros;
 mod module;
 mod pattern;
 mod prelude;
+mod print;
 mod procedure;
 mod quote;
 mod scope;

@@ -24,6 +24,9 @@ mod grammar {
 /// How deeply brackets and quotes may nest.
 pub const MAX_NESTING: usize = 10_000;
 
+/// The bytes of stack for cutting text into tokens, where only nested comments recurse.
+const TOKENISER_STACK: usize = 4 << 20;
+
 type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// The forms of a file.
@@ -36,7 +39,8 @@ pub fn file(file: FileId, sources: &Sources) -> Result<Vec<Syntax>> {
 
 /// The forms in a part of a file.
 pub(crate) fn forms(part: Span, sources: &Sources) -> Result<Vec<Syntax>> {
-    let tokens = Grammar::parse(Rule::file, sources.text(part))
+    // pest guards its recursion by asking `stacker`, which only knows the stacks that it made.
+    let tokens = stacker::grow(TOKENISER_STACK, || Grammar::parse(Rule::file, sources.text(part)))
         .map_err(|_| Diagnostic::new(Span { end: part.start, ..part }, "comments are nested too deeply"))?;
     let mut reader = Reader { sources, open: Vec::new(), forms: Vec::new(), suspect: None };
     for token in tokens {

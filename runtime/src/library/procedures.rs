@@ -25,9 +25,8 @@ primitives!(
         Ok(takes_count && (!needs_keyword || keywords_allowed == Some(true)))
     }
 
-    /// The number of arguments that `procedure` takes, or a list of such numbers. Where there is no
-    /// upper limit, the least number is shown as `(arity-at-least count)`.
-    #[scheme("#%procedure-arity", Pure)]
+    /// The ranges of argument counts that `procedure` takes, each as `(least . most)` or `(least . #f)`.
+    #[scheme("#%arity-ranges", Pure)]
     fn arity_ranges(procedure: &Value) -> Result {
         let range =
             |arity: &Arity| Value::cons(arity.min.into(), arity.max.map_or(Value::FALSE, Value::from));
