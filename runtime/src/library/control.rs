@@ -60,7 +60,7 @@ fn escape(captured: &[Value], results: &[&Value]) -> Result {
     if !is_running(&target).get() {
         let message = "continuation application: attempt to jump into an escape continuation";
         return Err(Raise::message(Fault::Continuation, message).with_hint(
-            "re-entrant `call/cc` is not supported: a continuation can only leave a call that is still running",
+            "re-entrant `call/cc` is not supported: a continuation can only leave a running call",
         ));
     }
     Err(Raise::new(Cause::Escape { target, result: Value::values(results.iter().copied().cloned()) }))
