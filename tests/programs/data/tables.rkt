@@ -10,7 +10,7 @@
 
 (define tally (make-hasheqv))
 (for-each (lambda (n) (hash-update! tally (/ (modulo n 3) 2) add1 0)) (range 10))
-(hash-for-each (hash-copy tally) (lambda (key count) (hash-ref! tally (- key) (lambda () (hash-count tally)))) #t)
+(void (hash-for-each (hash-copy tally) (lambda (key count) (hash-ref! tally (- key) (lambda () (hash-count tally)))) #t))
 (show (hash->list tally #t) (hash-has-key? tally 0.5) (hash-ref (hasheq (string #\a) 1) (string #\a) 'other))
 (show (hash-union (hash 'a 1 'b 2) (hash 'b 5) #:combine +) (hash-intersect (hash 1 2 3 4) (hash 3 5) #:combine *)
       (hash-map/copy (hash 1 'x) (lambda (key value) (values value key))))
