@@ -52,7 +52,6 @@ impl Expander<'_> {
         let hint = match binding {
             Binding::Variable(var) | Binding::Inline(_, var) => return Ok(self.use_variable(*var, span)),
             Binding::Primitive(primitive) => return Ok(expr(Kind::Primitive(primitive), span)),
-            Binding::Constant(value) => return Ok(constant(value.clone(), span)),
             Binding::Form(form) => form.hint(),
             Binding::Macro(transformer) => self.usage(transformer),
         };
@@ -150,7 +149,13 @@ impl Expander<'_> {
                 return Err(misplaced("inside a quasiquote")
                     .with_hint("operands are separated by spaces, not commas"));
             }
-            Form::Else | Form::Arrow | Form::Wildcard | Form::Ellipsis | Form::SyntaxRules => {
+            Form::Else
+            | Form::Arrow
+            | Form::Equal
+            | Form::CustomWrite
+            | Form::Wildcard
+            | Form::Ellipsis
+            | Form::SyntaxRules => {
                 return Err(misplaced("as a part of another form").with_hint(core.hint()));
             }
             Form::WithNames

@@ -64,6 +64,9 @@ forms! {
     Else "else", "(cond ... [else body ...+])", "Marks the last clause of `cond` or `case`.";
     Arrow "=>", "(cond [test => procedure] ...)", "Passes the value of a test to a procedure.";
     Wildcard "_", "(match value [_ body ...+])", "In a pattern, matches anything.";
+    Equal "==", "(match value [(== expression) body ...+])", "In a pattern, matches what is `equal?` to a value.";
+    CustomWrite "prop:custom-write", "(struct name (field ...) #:property prop:custom-write procedure)",
+        "Gives a struct the procedure that prints it.";
     Ellipsis "...", "(syntax-rules () [(_ item ...) (list item ...)])",
         "In a pattern or a template, repeats what comes before it.";
     Require "require", "(require \"file.rks\" ...)",

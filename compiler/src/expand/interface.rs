@@ -1,11 +1,14 @@
 //! `require` and `provide`: which names pass between modules.
 
+use rustc_hash::FxHashSet;
+
 use super::forms::Form;
 use super::module::{Interface, ModuleId};
 use super::scope::Binding;
 use super::{Expander, Result, identifier, left_out};
 use crate::diagnostic::Diagnostic;
 use crate::read::{Context, Id, Name, Syntax};
+use crate::source::Span;
 
 /// What one operand of `require` brings in.
 #[derive(Default)]
@@ -156,7 +159,7 @@ impl Expander<'_> {
             let names = self.export_set(&spec);
             exports.extend(self.recover(names).unwrap_or_default());
         }
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         exports.retain(|(name, _)| seen.insert(name.clone()));
         exports
     }
@@ -168,7 +171,7 @@ impl Expander<'_> {
             "for-syntax" => Ok(Vec::new()),
             "all-defined-out" => Ok(this.defined_like(identifier(head)?, |_| true)),
             "all-from-out" => gather(operands, |module| Ok(this.import_set(module)?.names)),
-            "combine-out" => gather(operands, |spec| this.export_set(spec)),
+            "combine-out" | "protect-out" => gather(operands, |spec| this.export_set(spec)),
             "struct-out" => gather(operands, |name| this.struct_names(name)),
             "rename-out" => gather(operands, |clause| {
                 let [inner, outer] = clause.exactly().ok_or_else(malformed)?;
@@ -215,7 +218,7 @@ impl Expander<'_> {
     }
 
     /// The current module's definitions in the context of `model` whose places pass the test.
-    fn defined_like(&self, model: &Id, test: impl Fn(crate::source::Span) -> bool) -> Interface {
+    fn defined_like(&self, model: &Id, test: impl Fn(Span) -> bool) -> Interface {
         let definitions = self.modules[self.scopes.current().module].definitions.iter();
         let mut found: Vec<_> =
             definitions.filter(|(id, (_, span))| id.context == model.context && test(*span)).collect();

@@ -5,7 +5,7 @@ use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
 struct Feature {
-    /// What it is called, in the plural.
+    /// What it is called.
     title: &'static str,
     /// The names that belong to it, separated by spaces.
     names: &'static str,
@@ -79,6 +79,18 @@ const FEATURES: &[Feature] = &[
         names: "set-car! set-cdr! mcons mcar mcdr set-mcar! set-mcdr! mlist",
         libraries: "racket/mpair compatibility/mlist",
         hint: "use a box, a vector or a `struct` with `#:mutable`",
+    },
+    Feature {
+        title: "textual inclusion",
+        names: "include include/reader local-require",
+        libraries: "racket/include",
+        hint: "use `provide` in the other file, and `require` at the top level of this one",
+    },
+    Feature {
+        title: "loggers",
+        names: "define-logger make-logger log-debug log-info log-warning log-error log-fatal",
+        libraries: "racket/logging",
+        hint: "write to standard error with `eprintf`",
     },
     Feature {
         title: "generic interfaces",

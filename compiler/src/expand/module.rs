@@ -174,7 +174,16 @@ impl Expander<'_> {
     }
 
     fn declare_file(&mut self, file: FileId) -> Result<ModuleId> {
-        let forms = read::file(file, self.sources).map_err(|error| self.fatal(error))?;
+        let mut forms = read::file(file, self.sources).map_err(|error| self.fatal(error))?;
+        // A file may be one `module` form, which is what `#lang` abbreviates.
+        if let [only] = &forms[..]
+            && let Some(([head, name, language], body)) = only.split()
+            && head.as_name() == Some("module")
+            && !matches!(name.as_name(), Some("main" | "test"))
+        {
+            self.import_set(language).map_err(|error| self.fatal(error))?;
+            forms = body.elements().cloned().collect();
+        }
         let module = self.modules.add(Module { forms: Some(forms), ..Module::default() });
         self.modules.files.insert(self.loader.identity(&self.sources[file].path), module);
         Ok(module)

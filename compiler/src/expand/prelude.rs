@@ -46,6 +46,7 @@ const FILES: &[(&str, &str)] = files![
     "files.rks",
     "json.rks",
     "system.rks",
+    "flags.rks",
     "rackunit.rks",
 ];
 
@@ -122,7 +123,7 @@ impl Definition {
 
 /// How much of the prelude a program has reached.
 pub struct Prelude {
-    /// The primitives, core forms and constants.
+    /// The primitives and the core forms.
     native: FxHashMap<&'static str, Binding>,
     definitions: FxHashMap<&'static str, Definition>,
     unread: FxHashMap<&'static str, Span>,
@@ -140,10 +141,8 @@ impl Prelude {
         let primitives =
             library::primitives().map(|primitive| (primitive.names, Binding::Primitive(primitive)));
         let forms = FORMS.iter().map(|declaration| (declaration.names, Binding::Form(declaration.form)));
-        let constants = [("#%eof", Value::EOF), ("#%undefined", Value::UNDEFINED)];
         let native = (primitives.chain(forms))
-            .flat_map(|(names, binding)| names.iter().map(move |&name| (name, binding.clone())))
-            .chain(constants.map(|(name, value)| (name, Binding::Constant(value))));
+            .flat_map(|(names, binding)| names.iter().map(move |&name| (name, binding.clone())));
         let mut prelude = Self {
             native: native.collect(),
             definitions: FxHashMap::default(),

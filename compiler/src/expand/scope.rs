@@ -10,7 +10,6 @@
 
 use std::rc::Rc;
 
-use ranked_runtime::Value;
 use ranked_runtime::primitive::Primitive;
 use rustc_hash::FxHashMap;
 
@@ -28,7 +27,6 @@ use crate::source::Span;
 pub enum Binding {
     Variable(Var),
     Primitive(&'static Primitive),
-    Constant(Value),
     Form(Form),
     Macro(Rc<Macro>),
     /// A macro where one of its rules matches, and otherwise a variable.
@@ -40,7 +38,6 @@ impl PartialEq for Binding {
         match (self, other) {
             (Self::Variable(a), Self::Variable(b)) | (Self::Inline(_, a), Self::Inline(_, b)) => a == b,
             (Self::Primitive(a), Self::Primitive(b)) => std::ptr::eq(*a, *b),
-            (Self::Constant(a), Self::Constant(b)) => a.is(b),
             (Self::Form(a), Self::Form(b)) => a == b,
             (Self::Macro(a), Self::Macro(b)) => Rc::ptr_eq(a, b),
             _ => false,

@@ -1,6 +1,7 @@
 //! Names with no binding: `!x`, features that are left out, and misspellings.
 
 use super::body::looks_like_definition;
+use super::scope::Binding;
 use super::{Expander, constant, left_out};
 use crate::ast::Expr;
 use crate::diagnostic::Diagnostic;
@@ -10,9 +11,13 @@ use crate::source::Span;
 /// Only so many names get a suggestion, since each is compared with every name in scope.
 const MAX_SUGGESTIONS: usize = 50;
 
+/// Characters of no width that come along with text copied from the web.
+const INVISIBLE: [char; 5] = ['\u{ad}', '\u{200b}', '\u{200c}', '\u{200d}', '\u{2060}'];
+
 /// `(! x)`, if `id` is spelt `!x`.
 pub fn as_truth(id: &Id, span: Span) -> Option<Syntax> {
-    let operand = id.name.as_str().strip_prefix('!').filter(|operand| !operand.is_empty())?;
+    let operand = id.name.as_str().strip_prefix('!');
+    let operand = operand.filter(|operand| !operand.is_empty() && !operand.starts_with("!!"))?;
     let operand = read::word(operand, id.context).at(span);
     Some(Syntax::list([Id::new("!", id.context).at(span), operand], span))
 }
@@ -43,6 +48,12 @@ impl Expander<'_> {
     fn not_defined(&self, id: &Id, span: Span) -> Diagnostic {
         let hint = match id.name.as_str() {
             "!=" => Some("write (not (= a b)), or (not (equal? a b))".to_owned()),
+            name if name.contains(INVISIBLE) => {
+                Some("it has an invisible character in it; type it again".to_owned())
+            }
+            name if name.strip_suffix("/0").is_some_and(|numerator| numerator.parse::<i64>().is_ok()) => {
+                Some("a fraction cannot have zero as its denominator".to_owned())
+            }
             name => (self.modules.private_definition(id))
                 .map(|place| {
                     format!("{} defines it; that file needs (provide {name})", self.sources[place.file].path)
@@ -53,8 +64,7 @@ impl Expander<'_> {
     }
 
     fn is_syntax(&mut self, name: &str) -> bool {
-        use super::scope::Binding::{Form, Macro};
-        matches!(self.resolve(&Id::new(name, Context::SOURCE)), Some(Form(_) | Macro(_)))
+        matches!(self.resolve(&Id::new(name, Context::SOURCE)), Some(Binding::Form(_) | Binding::Macro(_)))
     }
 
     /// The name in scope that is spelt most like `id`. The program's own names win a tie.

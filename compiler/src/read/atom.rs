@@ -22,7 +22,7 @@ pub(crate) fn word(text: &str, context: Context) -> Datum {
 pub(super) fn read(rule: Rule, text: &str, span: Span) -> Result<Syntax> {
     let datum = match rule {
         Rule::stray => return Err(stray(text, span)),
-        Rule::word if text.starts_with(CURLY_QUOTES) => {
+        Rule::word if text.trim_start_matches('!').starts_with(CURLY_QUOTES) => {
             return Err(Diagnostic::new(span, "a curly quote cannot start a string or a quotation")
                 .with_hint(
                     "type a straight `\"` or `'`; word processors and PDF files turn them into curly ones",

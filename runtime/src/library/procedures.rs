@@ -7,7 +7,7 @@
 use crate::primitive::{Procedure, Rest, Tail, primitives};
 use crate::procedure::{self, Arity, Code};
 use crate::raise::{Fault, Raise, Result};
-use crate::value::{List, Value};
+use crate::value::{Gc, List, StructType, Value};
 
 primitives!(
     /// Whether `value` is a procedure.
@@ -36,8 +36,7 @@ primitives!(
     /// The name of a procedure or of a struct's type, as a symbol, or `#f` if it has none.
     #[scheme("object-name", Pure)]
     fn object_name(value: &Value) -> Value {
-        let of_struct =
-            || value.as_gc::<crate::value::Gc<crate::value::StructType>>().map(|instance| &*instance.name);
+        let of_struct = || value.as_gc::<Gc<StructType>>().map(|instance| &*instance.name);
         name(value).or_else(of_struct).filter(|name| !name.is_empty()).map_or(Value::FALSE, Value::symbol)
     }
 
@@ -82,9 +81,15 @@ primitives!(
         keywords: List,
         mandatory: List,
     ) -> Value {
-        let signature =
-            [least.into(), most.into(), has_rest.into(), keywords.value.clone(), mandatory.value.clone()];
-        Value::procedure(&WITH_KEYWORDS, [&[core.clone()], &signature[..]].concat())
+        let captured = [
+            core.clone(),
+            least.into(),
+            most.into(),
+            has_rest.into(),
+            keywords.value.clone(),
+            mandatory.value.clone(),
+        ];
+        Value::procedure(&WITH_KEYWORDS, captured)
     }
 
     /// Whether `count` arguments are at least as many as `procedure` needs.
