@@ -7,7 +7,7 @@
       (regexp-match #rx"[]\\-]+" "a]\\-") (regexp-match #px"[[:upper:]\\d_-]{,3}$" "aB1-") (regexp-match #rx"a.b" "a\nb"))
 (show (regexp-match #px"(\\w)\\1" "abccd") (regexp-match #px"(?<=\\$)\\d+(?!\\d|%)" "$10% $25")
       (regexp-match #rx"(?i:é)A" "Éa ÉA") (regexp-match* #rx"(?m:^.*$)" "a\nbc") (regexp-match #px"\\p{Lu}\\P{Lu}" "ÀÉé")
-      (regexp-match #px"(?>a+)(a|b)" "aab") (regexp-match #px"[^\\s,]+?\\b" ", ab c"))
+      (regexp-match #px"(?>a+)(a|b)" "aab") (regexp-match #px"[^\\s,]+?\\b" ", ab c") (regexp-match #px"x(\\d*)?" "x"))
 (show (regexp-match-positions #rx"(😀)(x)?" "é€😀") (regexp-match-positions* #rx"é|" "aé") (regexp-match #rx"^b" "abc" 1 2)
       (regexp-match? (regexp-quote "a.b") "axb") (regexp-match-exact? #rx"a|ab" "ab"))
 (show (regexp-split #rx" *" "12  34") (regexp-split #rx"," "") (regexp-match* #rx"x*" "1x")

@@ -19,7 +19,7 @@
 (show (symbol<? 'a 'ab 'b) (keyword->string '#:k) (eq? (gensym) (gensym))
       (map string->symbol '("a|b c" "1e3" "#a" "#%a" "." "")))
 (show (string->bytes/utf-8 "é\n\u00001") (bytes->string/utf-8 (bytes 104 255) #\?) (subbytes #"abc" 1)
-      (bytes=? #"ab" (bytes-append #"a" #"b")))
+      (equal? #"ab" (bytes-append #"a" #"b")))
 
 (show (format "~a~c ~s~n~x ~b~~ ~\n   end" "a" #\b "c" 255 -1/2) (~s "a" 'b) (~v 'a '(1)))
 (show (~a "abcdef" #:max-width 4 #:limit-marker "..") (~a 1 #:width 6 #:align 'center #:pad-string "xy"))

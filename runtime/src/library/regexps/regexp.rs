@@ -63,7 +63,7 @@ impl Regexp {
     fn new(source: &str, syntax: Syntax) -> std::result::Result<Self, String> {
         let translation = translate(source, syntax)?;
         let engine = Regex::with_flags(&translation.pattern, Flags { unicode: true, ..Flags::default() })
-            .map_err(|error| format!("{} in pattern", error.text.to_lowercase()))?;
+            .map_err(|error| error.text.trim_end_matches('.').to_lowercase() + " in pattern")?;
         Ok(Self { source: source.into(), syntax, engine, groups: translation.groups })
     }
 

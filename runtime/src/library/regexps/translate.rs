@@ -69,6 +69,8 @@ struct Translator<'a> {
 
 /// A group whose `)` is still to come.
 struct Group {
+    /// Where it starts in the translation.
+    start: usize,
     close: String,
     multiline_outside: bool,
 }
@@ -92,6 +94,11 @@ impl Translator<'_> {
                 let group = self.open.pop().ok_or("unmatched `)` in pattern")?;
                 self.out.push_str(&group.close);
                 self.multiline = group.multiline_outside;
+                // The engine's `?` would skip a group that matches nothing, and so not capture it.
+                if !self.source.as_str().starts_with("??") && self.accept("?") {
+                    self.out.insert_str(group.start, "(?:");
+                    self.out.push_str("|)");
+                }
             }
             '[' => self.class()?,
             '\\' => self.escape()?,
@@ -117,7 +124,7 @@ impl Translator<'_> {
         if self.open.len() == DEEPEST {
             return Err("groups are nested more than 200 deep in pattern");
         }
-        let mut group = Group { close: ")".into(), multiline_outside: self.multiline };
+        let mut group = Group { start: self.out.len(), close: ")".into(), multiline_outside: self.multiline };
         if let Some(look) = ["?=", "?!", "?<=", "?<!"].into_iter().find(|look| self.accept(look)) {
             self.out.extend(["(", look]);
         } else if self.accept("?>") {
