@@ -8,6 +8,7 @@ mod print;
 pub mod procedure;
 pub mod raise;
 pub mod read;
+pub mod search;
 pub mod stack;
 pub mod value;
 

@@ -84,6 +84,12 @@ pub struct Place {
     pub column: u32,
 }
 
+impl Display for Place {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{}:{}:{}", self.source.path, self.line, self.column)
+    }
+}
+
 impl Raise {
     /// Starts to unwind.
     #[cold]

@@ -14,11 +14,13 @@
 //! neither `Send` nor `Sync`.
 #![allow(unsafe_code)]
 
+mod lend;
 mod object;
 mod pool;
 mod slot;
 mod word;
 
+pub(crate) use lend::{lend_watch, with_borrowed_watch};
 pub use object::{Gc, Head, Object, Record, View};
 pub(crate) use pool::prepare_thread;
 pub use slot::Slot;

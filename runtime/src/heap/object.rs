@@ -11,6 +11,7 @@ use num_rational::BigRational;
 use super::word::Counts;
 use super::{Pair, Value, pool};
 use crate::procedure::Code;
+use crate::search::{Block, Frame, Memo};
 use crate::value::{Boxed, Keyword, Opaque, Str, StructType, Symbol, Table, Tuple, Vector};
 
 #[repr(C)]
@@ -150,8 +151,13 @@ objects! {
     }
     hidden {
         StreamCell(crate::library::streams::StreamCell),
+        Frame(Frame),
+        Ranking(Memo),
+        State(&'static Block),
     }
 }
+
+impl Head for &'static Block {}
 
 const fn words<T>(fields: usize) -> usize {
     const { assert!(align_of::<Body<T>>() <= 8) };

@@ -1,0 +1,238 @@
+//! Which parts of a value are inspected, and which are only carried to the result.
+//!
+//! The compiler works out how each block uses its variables, relative to the block's own result.
+//! The search knows how much of that result the continuation inspects. Both combine the two with
+//! [`compose`]. For the paper's hidden Markov model:
+//!
+//! ```text
+//! (rlet* ((s (trans (car past)))) (cons s past))     past: inspect car; copy . to cdr
+//! the consumer looks at the car of the result        so of past, only the car matters
+//! ```
+
+use std::fmt;
+
+use crate::value::{Gc, StructType, Value};
+
+/// A way into a value, one hexadecimal digit for each step, the first step lowest:
+/// 1 is `car`, 2 is `cdr`, and 3 and up are the fields of a struct.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Path(pub u64);
+
+impl Path {
+    /// The value itself.
+    pub const HERE: Self = Self(0);
+    /// The first half of a pair.
+    pub const CAR: Self = Self(1);
+    /// The second half of a pair.
+    pub const CDR: Self = Self(2);
+    const MAX_STEPS: u32 = 15;
+
+    /// A field of a struct, if it is one of the first few.
+    pub fn field(index: usize) -> Option<Self> {
+        (index < 13).then(|| Self(index as u64 + 3))
+    }
+
+    fn steps(self) -> u32 {
+        (u64::BITS - self.0.leading_zeros()).div_ceil(4)
+    }
+
+    fn first(self, steps: u32) -> Self {
+        Self(self.0 & ((1 << (4 * steps)) - 1))
+    }
+
+    /// This path and then `rest`, unless that is too long.
+    pub fn then(self, rest: Self) -> Option<Self> {
+        (self.steps() + rest.steps() <= Self::MAX_STEPS).then(|| self.then_some_of(rest))
+    }
+
+    fn then_some_of(self, rest: Self) -> Self {
+        Self(self.0 | rest.0 << (4 * self.steps())).first(Self::MAX_STEPS)
+    }
+
+    /// What is left of this path after `start`, if it starts so.
+    pub fn after(self, start: Self) -> Option<Self> {
+        (self.first(start.steps()) == start).then(|| Self(self.0 >> (4 * start.steps())))
+    }
+
+    /// The part at the end of the path, or else the part at which the path breaks off.
+    #[inline]
+    pub(super) fn follow(self, mut value: &Value) -> Result<&Value, &Value> {
+        let mut steps = self.0;
+        while steps != 0 {
+            let part = match steps & 0xf {
+                1 => value.as_pair().map(|pair| &pair.car),
+                2 => value.as_pair().map(|pair| &pair.cdr),
+                step => value.as_gc::<Gc<StructType>>().and_then(|record| record.fields().get(step as usize - 3)),
+            };
+            value = part.ok_or(value)?;
+            steps >>= 4;
+        }
+        Ok(value)
+    }
+}
+
+/// How closely a part is inspected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Depth {
+    /// Only for whether it is a pair, the empty list, false, a ranking or a certain struct.
+    Shape,
+    /// In full.
+    Whole,
+}
+
+/// One way in which code uses a variable. The first path leads into the variable, the second into
+/// the code's result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Use {
+    /// The part decides a rank, or which way the search goes.
+    Inspect(Path, Depth),
+    /// The part goes into computing a part of the result.
+    Feed(Path, Depth, Path),
+    /// The part becomes a part of the result.
+    Copy(Path, Path),
+}
+
+impl Use {
+    /// The variable is inspected in full.
+    pub const ALL: Self = Self::Inspect(Path::HERE, Depth::Whole);
+    /// The variable is the result.
+    pub const RESULT: Self = Self::Copy(Path::HERE, Path::HERE);
+
+    /// The part of the variable, how much of it is used, and where in the result if not at once.
+    fn parts(self) -> (Path, Depth, Option<Path>) {
+        match self {
+            Self::Inspect(part, depth) => (part, depth, None),
+            Self::Feed(part, depth, to) => (part, depth, Some(to)),
+            Self::Copy(part, to) => (part, Depth::Whole, Some(to)),
+        }
+    }
+
+    fn need(part: Path, depth: Depth, to: Option<Path>) -> Self {
+        to.map_or(Self::Inspect(part, depth), |to| Self::Feed(part, depth, to))
+    }
+
+    /// This use, given that the result is itself used as `outer` says.
+    fn within(self, outer: Self) -> Option<Self> {
+        let (part, depth, Some(to)) = self.parts() else { return None };
+        let (used, outer_depth, outer_to) = outer.parts();
+        let (deeper, further) = match (used.after(to), to.after(used)) {
+            (Some(deeper), _) => (deeper, Path::HERE),
+            (None, Some(further)) if outer_depth == Depth::Whole => (Path::HERE, further),
+            _ => return None,
+        };
+        let lands = match outer {
+            Self::Copy(_, outer_to) => Some(outer_to.then_some_of(further)),
+            _ => outer_to,
+        };
+        Some(match (self, part.then(deeper), outer) {
+            (Self::Copy(..), Some(part), Self::Copy(_, outer_to)) => {
+                outer_to.then(further).map_or(Self::need(part, Depth::Whole, lands), |to| Self::Copy(part, to))
+            }
+            (Self::Copy(..), Some(part), _) => Self::need(part, outer_depth, lands),
+            (Self::Copy(..), None, _) => Self::need(part.then_some_of(deeper), Depth::Whole, lands),
+            _ => Self::need(part, depth, lands),
+        })
+    }
+
+    /// Whether `other` asks for nothing that this does not.
+    fn covers(self, other: Self) -> bool {
+        if let Self::Copy(..) = self {
+            return self == other;
+        }
+        let ((part, depth, to), (other_part, other_depth, other_to)) = (self.parts(), other.parts());
+        let covers_part = match depth {
+            Depth::Whole => other_part.after(part).is_some(),
+            Depth::Shape => other_part == part && other_depth == Depth::Shape,
+        };
+        covers_part && to.is_none_or(|to| other_to.is_some_and(|other_to| other_to.after(to).is_some()))
+    }
+
+    /// A use that covers this one, with paths of at most `steps` steps.
+    fn widened(self, steps: u32) -> Self {
+        let (part, depth, to) = self.parts();
+        if part.steps() <= steps && to.is_none_or(|to| to.steps() <= steps) {
+            return self;
+        }
+        let depth = if part.steps() > steps { Depth::Whole } else { depth };
+        Self::need(part.first(steps), depth, to.map(|to| to.first(steps)))
+    }
+}
+
+/// More uses of one variable than this are blurred into fewer, so that every analysis ends soon.
+const MAX_USES: usize = 24;
+
+/// The uses of a variable, given its `inner` uses in an expression whose result has `outer` uses.
+pub fn compose(inner: &[Use], outer: &[Use]) -> Vec<Use> {
+    let inspections = inner.iter().copied().filter(|inner| matches!(inner, Use::Inspect(..)));
+    let flows = inner.iter().flat_map(|inner| outer.iter().filter_map(|&outer| inner.within(outer)));
+    simplify(inspections.chain(flows).collect())
+}
+
+/// The same uses, or wider ones: sorted, few, and none covered by another.
+pub fn simplify(mut uses: Vec<Use>) -> Vec<Use> {
+    for steps in (0..Path::MAX_STEPS).rev() {
+        uses.sort_unstable();
+        uses.dedup();
+        let needed = |&one: &Use| !uses.iter().any(|&other| other != one && other.covers(one));
+        uses = uses.iter().copied().filter(needed).collect();
+        if uses.len() <= MAX_USES {
+            break;
+        }
+        uses.iter_mut().for_each(|one| *one = one.widened(steps));
+    }
+    uses
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if *self == Self::HERE {
+            return out.write_str(".");
+        }
+        (0..self.steps()).try_for_each(|index| match self.0 >> (4 * index) & 0xf {
+            1 => out.write_str(".car"),
+            2 => out.write_str(".cdr"),
+            step => write!(out, ".{}", step - 3),
+        })
+    }
+}
+
+impl fmt::Display for Use {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shape = |depth| if depth == Depth::Shape { "shape " } else { "" };
+        match *self {
+            Self::Inspect(part, depth) => write!(out, "(inspect {}{part})", shape(depth)),
+            Self::Feed(part, depth, to) => write!(out, "(feed {}{part} {to})", shape(depth)),
+            Self::Copy(part, to) => write!(out, "(copy {part} {to})"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PAST: [Use; 2] = [Use::Inspect(Path::CAR, Depth::Whole), Use::Copy(Path::HERE, Path::CDR)];
+
+    #[test]
+    fn a_history_is_carried_while_only_its_head_is_inspected() {
+        assert_eq!(compose(&PAST, &[Use::Inspect(Path::CAR, Depth::Whole)]), [PAST[0]]);
+    }
+
+    #[test]
+    fn a_look_at_the_third_element_becomes_a_look_at_the_second() {
+        let third = Use::Inspect(Path(0x122), Depth::Whole);
+        assert_eq!(compose(&PAST, &[third]), [PAST[0], Use::Inspect(Path(0x12), Depth::Whole)]);
+    }
+
+    #[test]
+    fn a_look_at_everything_inspects_everything() {
+        assert_eq!(compose(&PAST, &[Use::ALL]), [Use::ALL]);
+    }
+
+    #[test]
+    fn a_path_that_grows_too_long_is_inspected_whole() {
+        let deep = Path(0x222_2222_2222_2222);
+        let uses = compose(&[Use::Copy(deep, Path::HERE)], &[Use::Inspect(Path::CAR, Depth::Shape)]);
+        assert_eq!(uses, [Use::Inspect(deep, Depth::Whole)]);
+    }
+}

@@ -1,0 +1,191 @@
+//! The main loop: take the least surprising task and run it.
+
+use super::agenda::Agenda;
+use super::merge::Gauges;
+use super::pace::Pace;
+use super::plan::Demand;
+use super::scopes::{Scope, ScopeId};
+use super::shared::Cursor;
+use super::state::Next;
+use super::tables::{ReaderId, Tables};
+use super::trail::{ArrivalId, Trail, Trails};
+use super::wanted::Wanted;
+use super::{Cont, Rank, State};
+use crate::raise::Result;
+use crate::stack::check_stack;
+use crate::value::Value;
+
+/// The search for the values of one ranking.
+pub struct Search {
+    /// The root, then one for each form that normalises.
+    pub(super) scopes: Vec<Scope>,
+    pub(super) tables: Tables,
+    pub(super) trails: Trails,
+    pub(super) gauges: Gauges,
+    /// The task that is running.
+    pub(super) here: Here,
+    /// The greatest rank that the root has reached.
+    pub(super) clock: Rank,
+    /// Scopes that have work below a rank at which they said they had none, with that rank.
+    pub(super) behind: Vec<(ScopeId, Rank)>,
+    /// Whether the scopes have been found to consume each other in a cycle.
+    pub(super) cyclic: bool,
+    /// Counts the turns that tied scopes take in a cycle.
+    pub(super) turns: usize,
+    /// The address of the ranking that this searches, by which it knows itself.
+    pub(super) identity: usize,
+    /// The answer that the running task has found.
+    pub(super) found: Option<(Value, Rank)>,
+}
+
+/// Where the running task stands.
+pub(super) struct Here {
+    pub(super) scope: ScopeId,
+    /// The rank so far, counted from the start of the scope.
+    pub(super) rank: Rank,
+    pub(super) trail: Trail,
+    pub(super) world: Value,
+    /// How many blocks the task has run, each called from the one before.
+    pub(super) blocks: u32,
+}
+
+/// Something on an agenda.
+pub(super) struct Task {
+    pub(super) work: Work,
+    pub(super) trail: Trail,
+    pub(super) world: Value,
+}
+
+pub(super) enum Work {
+    /// Run a block.
+    Run(Cont, State, Value),
+    /// Give a value, or the values of a ranking.
+    Give(Cont, Value),
+    /// Give a value as it is.
+    Pass(Cont, Value),
+    /// Give each element of a list.
+    Each(Cont, Value),
+    /// Give the next answer of a table.
+    Read(ReaderId),
+    /// Drive a scope that was entered at this rank.
+    Drive(ScopeId, Rank),
+    /// Give the next answer of a shared ranking, driving its search if need be.
+    Follow(Box<Cursor>),
+    /// Take up an arrival that was parked or dropped.
+    Release(ArrivalId),
+}
+
+/// Why a search has stopped.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stop {
+    /// It has a new answer.
+    Answered,
+    /// It has nothing more to do up to the bound.
+    Reached,
+    /// Its slice is over.
+    Busy,
+    /// It needs more of a ranking that is itself waiting for this search.
+    Blocked,
+}
+
+impl Search {
+    pub(super) fn new(state: State) -> Self {
+        let mut agenda = Agenda::new();
+        let work = Work::Run(Cont::new(Next::Answer, Demand::nothing(), Wanted::default()), state, Value::VOID);
+        agenda.push(Rank::ZERO, Task { work, trail: Trail::NONE, world: Value::NULL });
+        Self {
+            scopes: vec![Scope::root(agenda)],
+            tables: Tables::default(),
+            trails: Trails::default(),
+            gauges: Gauges::new(),
+            here: Here { scope: ScopeId::ROOT, rank: Rank::ZERO, trail: Trail::NONE, world: Value::NULL, blocks: 0 },
+            clock: Rank::ZERO,
+            behind: Vec::new(),
+            cyclic: false, turns: 0, identity: 0,
+            found: None,
+        }
+    }
+
+    /// Runs the tasks of `scope`, up to the rank `bound`, until it has a new answer.
+    pub(super) fn advance(&mut self, scope: ScopeId, bound: Rank, pace: Pace<'_>) -> Result<Stop> {
+        check_stack()?;
+        self[scope].running = true;
+        let answers = self[scope].answers;
+        let stop = loop {
+            if !pace.step() {
+                break Stop::Busy;
+            }
+            let stop = if self.cyclic {
+                self.step_among_cycles(scope, bound, pace)?
+            } else if scope == ScopeId::ROOT && !self.behind.is_empty() {
+                self.catch_up(pace)?
+            } else {
+                self.step(scope, bound, pace)?
+            };
+            if self[scope].answers != answers {
+                break Stop::Answered;
+            }
+            if let Some(stop) = stop {
+                break stop;
+            }
+        };
+        let scope = &mut self[scope];
+        scope.running = false;
+        scope.promised = scope.floor();
+        Ok(stop)
+    }
+
+    /// Runs one task of `scope`.
+    #[inline]
+    pub(super) fn step(&mut self, scope: ScopeId, bound: Rank, pace: Pace<'_>) -> Result<Option<Stop>> {
+        let bound = bound.min(self[scope].ceiling);
+        let Some((rank, Task { work, trail, world })) = self[scope].agenda.pop(bound) else {
+            return Ok(Some(Stop::Reached));
+        };
+        if rank > Rank::MAX {
+            return Err(Rank::overflow());
+        }
+        if scope == ScopeId::ROOT {
+            self.clock = self.clock.max(rank);
+        }
+        self.here = Here { scope, rank, trail, world, blocks: 0 };
+        match work {
+            Work::Run(k, state, value) => (state.run)(self, &k, state, value)?,
+            Work::Give(k, value) => self.give(&k, value)?,
+            Work::Pass(k, value) => self.pass(&k, value)?,
+            Work::Each(k, list) => self.each(&k, &list)?,
+            Work::Read(reader) => self.read(reader)?,
+            Work::Drive(inner, base) => return self.drive(inner, base, bound, pace),
+            Work::Follow(cursor) => return self.follow(cursor, bound, pace),
+            Work::Release(arrival) => self.release(arrival),
+        }
+        Ok(None)
+    }
+
+    /// `work` as the rest of the running task.
+    #[inline]
+    pub(super) fn task(&self, work: Work) -> Task {
+        Task { work, trail: self.here.trail, world: self.here.world.clone() }
+    }
+
+    /// Goes on with `work` when the search has become `surprise` more surprising.
+    #[inline]
+    pub(super) fn queue(&mut self, surprise: Rank, work: Work) {
+        let (rank, task) = (self.here.rank + surprise, self.task(work));
+        let scope = self.here.scope;
+        self[scope].push(rank, task);
+    }
+
+    /// Puts back the task that drove an inner search, whose next answer has at least rank `floor`.
+    pub(super) fn requeue(&mut self, from: (ScopeId, Rank), floor: Rank, task: Task, stop: Stop) -> Option<Stop> {
+        let (scope, rank) = from;
+        let scope = &mut self[scope];
+        if floor <= scope.ceiling {
+            match stop {
+                Stop::Busy => scope.agenda.push_unfinished(floor, task),
+                _ => scope.agenda.push_behind(floor, task),
+            }
+        }
+        (stop == Stop::Blocked && floor <= rank).then_some(stop)
+    }
+}

@@ -1,0 +1,203 @@
+//! Merging: recognising an arrival that the search has already had.
+//!
+//! Tasks run in order of rank, so the first arrival at a state is the cheapest.
+
+use std::cell::RefMut;
+
+use hashbrown::HashTable;
+
+use super::plan::Plan;
+use super::stats::{self, Event};
+use super::trail::Trail;
+use super::{Cont, Purity, Search, State};
+use crate::value::{Sense, Value, epoch, mix};
+
+/// A value on its way into a block or, if there is no state, into the table that `k` stands for.
+#[derive(Clone, Copy)]
+pub(super) struct Arrival<'a> {
+    /// The continuation of the block.
+    pub(super) k: &'a Cont,
+    pub(super) state: Option<&'a State>,
+    pub(super) value: &'a Value,
+}
+
+/// The arrivals that share a continuation.
+#[derive(Default)]
+pub(super) struct Seen {
+    /// The first of each class of arrivals that agree on what is inspected.
+    classes: HashTable<Entry>,
+    /// The others that have gone on.
+    states: HashTable<Entry>,
+    /// The values that the continuation itself has been given, if each must come only once.
+    values: HashTable<Entry>,
+}
+
+struct Entry {
+    hash: u32,
+    trail: Trail,
+    state: Option<State>,
+    value: Value,
+    context: Value,
+}
+
+impl Entry {
+    fn is_at(&self, hash: u32, arrival: Arrival<'_>, context: &Value) -> bool {
+        let block = |state: &State| std::ptr::from_ref(**state);
+        self.hash == hash
+            && self.state.as_ref().map(block) == arrival.state.map(block)
+            && self.context.same(context, Sense::State)
+    }
+
+    fn is_same(&self, arrival: Arrival<'_>) -> bool {
+        let mut variables = fields(self.state.as_ref()).iter().zip(fields(arrival.state));
+        self.value.same(arrival.value, Sense::State) && variables.all(|(a, b)| a.same(b, Sense::State))
+    }
+}
+
+fn fields(state: Option<&State>) -> &[Value] {
+    state.map_or(&[], State::fields)
+}
+
+/// The table's own hash uses the high bits too.
+#[inline]
+pub(super) fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+fn insert(table: &mut HashTable<Entry>, hash: u32, arrival: Arrival<'_>, context: Value, trail: Trail) {
+    let entry = Entry { hash, trail, state: arrival.state.cloned(), value: arrival.value.clone(), context };
+    table.insert_unique(spread(hash), entry, |entry| spread(entry.hash));
+}
+
+fn seen(k: &Cont) -> RefMut<'_, Seen> {
+    k.0.seen.get_or_init(Box::default).borrow_mut()
+}
+
+/// Whether each table has been worth its cost.
+pub(super) struct Gauges {
+    gauges: Vec<Gauge>,
+    pub(super) counting: bool,
+}
+
+/// A table that has never had a hit is consulted only now and then. Should states begin to meet, or
+/// run in a cycle, one of those samples hits and turns the table on for good.
+#[derive(Clone, Copy, Default)]
+struct Gauge {
+    lookups: u32,
+    hit: bool,
+}
+
+const TRIAL: u32 = 1 << 12;
+const SAMPLE: u32 = 1 << 9;
+const SAMPLE_EVERY: u32 = 32;
+
+impl Gauges {
+    pub(super) fn new() -> Self {
+        Self { gauges: Vec::new(), counting: stats::are_wanted() }
+    }
+
+    #[inline]
+    fn is_on(&mut self, index: usize) -> bool {
+        if index >= self.gauges.len() {
+            self.gauges.resize(index + 16, Gauge::default());
+        }
+        let Gauge { lookups, hit } = &mut self.gauges[index];
+        *lookups = lookups.wrapping_add(1);
+        *hit || *lookups < TRIAL || (*lookups / SAMPLE).is_multiple_of(SAMPLE_EVERY)
+    }
+}
+
+/// Each site has four gauges: for classes and for states, of arrivals and of results.
+fn gauge_index(site: &Plan, arrival: Arrival<'_>, classes: bool) -> usize {
+    site.number * 4 + usize::from(arrival.state.is_none()) * 2 + usize::from(classes)
+}
+
+impl Search {
+    /// Whether the arrival goes on now. If not, it has been dropped or parked.
+    /// `plan` says what to compare, and `site` which code it belongs to.
+    pub(super) fn admit(&mut self, arrival: Arrival<'_>, plan: &Plan, site: &'static Plan) -> bool {
+        self.count(site, Event::Visited);
+        let gauge = gauge_index(site, arrival, true);
+        if !plan.carries || !self.gauges.is_on(gauge) {
+            return plan.carries || self.is_new(arrival, site);
+        }
+        let context = self.context(site.block.purity);
+        let key = (fields(arrival.state), arrival.value);
+        let hash = mix(plan.hash(key.0, key.1), context.hash_in(Sense::State).into());
+        let classes = &mut seen(arrival.k).classes;
+        let first = classes.find(spread(hash), |first| {
+            first.is_at(hash, arrival, &context) && plan.same((fields(first.state.as_ref()), &first.value), key)
+        });
+        let Some(first) = first else {
+            insert(classes, hash, arrival, context, self.leave_mark());
+            return true;
+        };
+        self.gauges.gauges[gauge].hit = true;
+        if first.is_same(arrival) {
+            self.count(site, Event::Merged);
+            self.rejoin(first.trail);
+        } else {
+            self.count(site, Event::Parked);
+            self.park(first.trail, arrival, site);
+        }
+        false
+    }
+
+    /// Whether no arrival just like this one has gone on. If one has, this one is dropped.
+    pub(super) fn is_new(&mut self, arrival: Arrival<'_>, site: &'static Plan) -> bool {
+        let gauge = gauge_index(site, arrival, false);
+        if !self.gauges.is_on(gauge) {
+            return true;
+        }
+        let context = self.context(site.block.purity);
+        let parts = fields(arrival.state).iter().chain([arrival.value, &context]);
+        let hash = parts.fold(1, |hash, part| mix(hash, part.hash_in(Sense::State).into()));
+        let same = |first: &Entry| first.is_at(hash, arrival, &context) && first.is_same(arrival);
+        let states = &mut seen(arrival.k).states;
+        if let Some(first) = states.find(spread(hash), same) {
+            self.gauges.gauges[gauge].hit = true;
+            self.count(site, Event::Merged);
+            self.rejoin(first.trail);
+            return false;
+        }
+        insert(states, hash, arrival, context, self.extend_trail());
+        true
+    }
+
+    /// Whether `k` has not been given an `equal?` value in this world.
+    pub(super) fn is_first_value(&mut self, k: &Cont, value: &Value) -> bool {
+        let world = self.here.world.clone();
+        let hash = mix(value.hash_in(Sense::Equal), world.hash_in(Sense::State).into());
+        let arrival = Arrival { k, state: None, value };
+        let values = &mut seen(k).values;
+        if let Some(first) = values.find(spread(hash), |first| first.is_at(hash, arrival, &world) && first.value == *value) {
+            self.rejoin(first.trail);
+            return false;
+        }
+        insert(values, hash, arrival, world, self.extend_trail());
+        true
+    }
+
+    /// All that decides the future of a state besides its variables: the world and, for code that
+    /// reads what can change, whether anything has.
+    #[inline]
+    pub(super) fn context(&self, purity: Purity) -> Value {
+        context_of(&self.here.world, purity)
+    }
+
+    #[inline]
+    pub(super) fn count(&self, site: &'static Plan, event: Event) {
+        if self.gauges.counting {
+            stats::count(site, event);
+        }
+    }
+}
+
+#[inline]
+pub(super) fn context_of(world: &Value, purity: Purity) -> Value {
+    match purity {
+        Purity::Pure => world.clone(),
+        Purity::Reads | Purity::Impure if world.is_null() => epoch().into(),
+        Purity::Reads | Purity::Impure => Value::cons(epoch().into(), world.clone()),
+    }
+}

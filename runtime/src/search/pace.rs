@@ -1,0 +1,58 @@
+//! Slices of work: a nested search stops now and then, for fairness and for the host's budget.
+
+use std::cell::Cell;
+
+use super::shared::Memo;
+use crate::heap::with_borrowed_watch;
+use crate::raise::Result;
+
+/// The steps in one slice.
+const SLICE: u64 = 4096;
+/// The steps added for each level of nesting, which pay for unwinding and coming back.
+const PER_LEVEL: u64 = 16;
+
+thread_local! {
+    static STEPS: Cell<u64> = const { Cell::new(0) };
+}
+
+/// Where a search stands within the question that drives it.
+#[derive(Clone, Copy)]
+pub(super) struct Pace<'a> {
+    /// The ranking that is being searched.
+    pub(super) owner: &'a Memo,
+    /// The step at which the slice is over.
+    end: u64,
+}
+
+impl<'a> Pace<'a> {
+    /// A new slice.
+    pub(super) fn slice(owner: &'a Memo) -> Self {
+        Self { owner, end: STEPS.get() + SLICE }
+    }
+
+    /// The same slice, one level further in.
+    pub(super) fn nested(self, owner: &Memo) -> Pace<'_> {
+        Pace { owner, end: self.end + PER_LEVEL }
+    }
+
+    /// Counts a step, unless the slice is over.
+    #[inline]
+    pub(super) fn step(self) -> bool {
+        let steps = STEPS.get();
+        if steps < self.end {
+            STEPS.set(steps + 1);
+        }
+        steps < self.end
+    }
+}
+
+/// Runs `code`, calling `watch` every few thousand steps of any search with the number of steps
+/// since `code` began. If it fails, so does the question, which can be asked again later.
+pub fn with_watch<T>(watch: &mut dyn FnMut(u64) -> Result<()>, code: impl FnOnce() -> T) -> T {
+    let start = STEPS.get();
+    crate::heap::lend_watch(&mut || watch(STEPS.get() - start), code)
+}
+
+pub(super) fn consult_watch() -> Result<()> {
+    with_borrowed_watch(|watch| watch()).unwrap_or(Ok(()))
+}

@@ -1,0 +1,237 @@
+//! Rankings as values.
+//!
+//! A ranking with one owner is spliced into the search that consumes it. One with several is
+//! searched once, keeps its answers, and each consumer follows them with a cursor.
+
+use std::cell::{Cell, RefCell};
+
+use super::engine::{Stop, Work};
+use super::pace::{Pace, consult_watch};
+use super::scopes::{ScopeId, depends_on_itself};
+use super::{Cont, Rank, Search, State, combinators};
+use crate::raise::{Raise, Result};
+use crate::value::{Gc, Value};
+
+/// A ranking. Clones share one search and its answers.
+#[derive(Clone)]
+pub struct Shared(Gc<Memo>);
+
+/// What a ranking holds.
+pub struct Memo {
+    /// Each with its rank, not normalised.
+    answers: RefCell<Vec<(Value, Rank)>>,
+    /// No further answer has a lower rank.
+    floor: Cell<Rank>,
+    progress: Cell<Progress>,
+    /// The code, if it reads world variables and so has to run again in each world.
+    worldly: Option<State>,
+}
+
+#[derive(Default)]
+enum Progress {
+    Fresh(State),
+    Searching(Box<Search>),
+    #[default]
+    Running,
+    Done,
+    Failed(Raise),
+}
+
+/// The answer to a request for one row of a ranking.
+pub enum Row {
+    /// The value and its normalised rank.
+    Found(Value, Rank),
+    /// If there is such a row, it lies beyond the rank that was asked for.
+    Beyond,
+    /// The ranking has fewer rows.
+    End,
+}
+
+/// A consumer's place in a shared ranking.
+pub(super) struct Cursor {
+    k: Cont,
+    ranking: Shared,
+    /// The rank at which the consumer began to read.
+    base: Rank,
+    position: usize,
+    /// Where to stop, for `limit`, which also normalises.
+    limit: Option<usize>,
+}
+
+impl Value {
+    /// Whether this is a ranking.
+    #[inline]
+    pub fn is_ranking(&self) -> bool {
+        self.as_gc::<Memo>().is_some()
+    }
+}
+
+impl From<Shared> for Value {
+    fn from(ranking: Shared) -> Self {
+        ranking.0.into()
+    }
+}
+
+impl Shared {
+    pub(super) fn lazy(state: State) -> Self {
+        let worldly = state.worldly.then(|| state.clone());
+        let progress = Cell::new(Progress::Fresh(state));
+        Self(Gc::new(Memo { answers: RefCell::default(), floor: Cell::default(), progress, worldly }))
+    }
+
+    /// The ranking that `value` is or, for a plain value, its truth.
+    pub fn of(value: Value) -> Self {
+        value.as_gc().cloned().map_or_else(|| combinators::truth(value), Self)
+    }
+
+    /// The row at `index`, least surprising first. Nothing above the rank `up_to` is searched.
+    pub fn row(&self, index: usize, up_to: Rank) -> Result<Row> {
+        loop {
+            let least = self.0.least();
+            if let Some((value, rank)) = self.0.answers.borrow().get(index) {
+                let rank = *rank - least.unwrap_or_default();
+                return Ok(if rank <= up_to { Row::Found(value.clone(), rank) } else { Row::Beyond });
+            }
+            match self.0.advance(up_to + least.unwrap_or(Rank::INFINITE), Pace::slice(&self.0))? {
+                Stop::Answered => {}
+                Stop::Busy => consult_watch()?,
+                Stop::Reached if self.0.floor.get() == Rank::INFINITE => return Ok(Row::End),
+                Stop::Reached => return Ok(Row::Beyond),
+                Stop::Blocked => return Err(depends_on_itself()),
+            }
+        }
+    }
+
+    /// What normalising subtracts: the rank of the first value, or infinity if there is none.
+    pub fn least_rank(&self) -> Result<Rank> {
+        self.row(0, Rank::ZERO)?;
+        Ok(self.0.least().unwrap_or(Rank::INFINITE))
+    }
+}
+
+impl Memo {
+    fn least(&self) -> Option<Rank> {
+        self.answers.borrow().first().map(|&(_, rank)| rank)
+    }
+
+    /// Searches for one more answer, of rank at most `bound`.
+    fn advance(&self, bound: Rank, pace: Pace<'_>) -> Result<Stop> {
+        let mut search = match self.progress.take() {
+            Progress::Fresh(state) => Box::new(Search::new(state)),
+            Progress::Searching(search) => search,
+            Progress::Running => return Ok(if self.floor.get() > bound { Stop::Reached } else { Stop::Blocked }),
+            Progress::Done => {
+                self.progress.set(Progress::Done);
+                return Ok(Stop::Reached);
+            }
+            Progress::Failed(raise) => return Err(self.fail(raise)),
+        };
+        search.identity = std::ptr::from_ref(self).addr();
+        let bound = search[ScopeId::ROOT].inward(bound);
+        let stop = search.advance(ScopeId::ROOT, bound, pace).map_err(|raise| self.fail(raise))?;
+        self.answers.borrow_mut().extend(search.found.take());
+        self.floor.set(search.floor());
+        let is_done = self.floor.get() == Rank::INFINITE;
+        self.progress.set(if is_done { Progress::Done } else { Progress::Searching(search) });
+        Ok(stop)
+    }
+
+    /// Like a promise, a ranking that has raised raises again each time it is asked.
+    fn fail(&self, raise: Raise) -> Raise {
+        self.progress.set(Progress::Failed(raise.clone()));
+        raise
+    }
+}
+
+impl Search {
+    /// The least rank that a further answer can have.
+    fn floor(&self) -> Rank {
+        let root = &self[ScopeId::ROOT];
+        root.outward(if self.cyclic {
+            self.least_work(ScopeId::ROOT).0
+        } else if self.behind.is_empty() {
+            root.floor()
+        } else {
+            self.clock
+        })
+    }
+
+    /// Gives `k` the values of `ranking`.
+    pub(super) fn consume(&mut self, k: &Cont, ranking: Value) -> Result<()> {
+        let ranking = Shared::of(ranking);
+        let memo = &*ranking.0;
+        if ranking.0.as_value().is_unique() {
+            match memo.progress.take() {
+                Progress::Fresh(state) => {
+                    drop(ranking);
+                    return self.run(k, state, Value::VOID);
+                }
+                started => memo.progress.set(started),
+            }
+        }
+        if let Some(state) = &memo.worldly {
+            return self.call(k, state.clone());
+        }
+        if std::ptr::from_ref(memo).addr() == self.identity {
+            if self[ScopeId::ROOT].shift.is_none() {
+                return Err(depends_on_itself());
+            }
+            self.subscribe_to_self(k, &memo.answers.borrow());
+        } else {
+            self.start_cursor(k, ranking, None);
+        }
+        Ok(())
+    }
+
+    /// Gives `k` the first `count` values of `body`, less their least rank.
+    pub fn limit(&mut self, k: &Cont, count: &Value, body: State) -> Result<()> {
+        let count = Rank::read(count).ok_or_else(|| Raise::contract("exact-nonnegative-integer?", count).within("limit"))?;
+        if count != Rank::ZERO {
+            self.start_cursor(k, self.search_apart(body), Some(count.get() as usize));
+        }
+        Ok(())
+    }
+
+    fn start_cursor(&mut self, k: &Cont, ranking: Shared, limit: Option<usize>) {
+        let cursor = Cursor { k: k.clone(), ranking, base: self.here.rank, position: 0, limit };
+        self.queue(Rank::ZERO, Work::Follow(Box::new(cursor)));
+    }
+
+    /// Gives the cursor's next answer if it is due, or else searches for one.
+    pub(super) fn follow(&mut self, mut cursor: Box<Cursor>, bound: Rank, pace: Pace<'_>) -> Result<Option<Stop>> {
+        let from = (self.here.scope, self.here.rank);
+        let ranking = cursor.ranking.clone();
+        let memo = &*ranking.0;
+        let mut stop = Stop::Answered;
+        if memo.answers.borrow().len() == cursor.position {
+            pace.owner.floor.set(self[ScopeId::ROOT].outward(self.clock));
+            let bound = bound.min(self[from.0].floor()) - cursor.base + cursor.shift();
+            stop = memo.advance(bound, pace.nested(memo))?;
+        }
+        let answer = memo.answers.borrow().get(cursor.position).map(|(value, _)| value.clone());
+        let Some(value) = answer.filter(|_| cursor.next_rank() <= from.1) else {
+            return Ok(self.requeue(from, cursor.next_rank(), self.task(Work::Follow(cursor)), stop));
+        };
+        cursor.position += 1;
+        let (k, has_world) = (cursor.k.clone(), cursor.limit.is_some() && memo.worldly.is_some());
+        if cursor.limit != Some(cursor.position) {
+            self.queue(cursor.next_rank() - from.1, Work::Follow(cursor));
+        }
+        let value = if has_world { self.enter_world_of(&value) } else { value };
+        self.pass(&k, value).map(|()| None)
+    }
+}
+
+impl Cursor {
+    /// What to subtract from the ranks. Until `limit` knows, it is more than any of them.
+    fn shift(&self) -> Rank {
+        self.limit.map_or(Rank::ZERO, |_| self.ranking.0.least().unwrap_or(Rank::new(u64::MAX)))
+    }
+
+    /// The least rank at which the consumer can get its next value.
+    fn next_rank(&self) -> Rank {
+        let memo = &self.ranking.0;
+        let rank = memo.answers.borrow().get(self.position).map_or(memo.floor.get(), |&(_, rank)| rank);
+        self.base + (rank - self.shift())
+    }
+}

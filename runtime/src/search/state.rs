@@ -1,0 +1,104 @@
+//! Compiled ranked code, and the states and continuations made of it.
+
+use std::cell::{OnceCell, RefCell};
+use std::sync::OnceLock;
+
+use super::demand::Use;
+use super::merge::Seen;
+use super::plan::{Demand, Plan};
+use super::tables::TableId;
+use super::wanted::{Fact, Wanted};
+use super::{Search, Shared};
+use crate::raise::{Place, Result};
+use crate::value::{Gc, Value};
+
+/// A piece of ranked code: the body of a function, an arm, or what follows a binding.
+pub struct Block {
+    /// Runs it on its live variables and, if it follows a binding, on the value bound.
+    pub run: fn(&mut Search, &Cont, State, Value) -> Result<()>,
+    /// Whether it may be skipped, repeated or put off.
+    pub purity: Purity,
+    /// Whether it may read a world variable.
+    pub worldly: bool,
+    /// Whether the search branches after it, so that it pays to merge arrivals.
+    pub merges: bool,
+    /// The name of each live variable and how it is used, and last the same for the value bound.
+    pub uses: &'static [(&'static str, &'static [Use])],
+    /// What holds of the value bound whenever the block gives a result.
+    pub facts: &'static [Fact],
+    /// Where it is in the user's code.
+    pub place: Option<Place>,
+    /// Filled in by the search.
+    pub plans: Plans,
+}
+
+/// What a block does besides giving values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Purity {
+    /// Nothing.
+    Pure,
+    /// It reads something that the program can change.
+    Reads,
+    /// It does input, output or mutation, or makes something with an identity.
+    Impure,
+}
+
+/// How to merge arrivals at a block, for each demand that it has been run under.
+#[derive(Default)]
+pub struct Plans(pub(super) OnceLock<Box<Plan>>);
+
+impl Plans {
+    /// No plans yet.
+    pub const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+}
+
+/// A block with the values of its live variables.
+pub type State = Gc<&'static Block>;
+
+impl Block {
+    /// This block with the values of its live variables.
+    #[inline]
+    pub fn with<const N: usize>(&'static self, variables: [Value; N]) -> State {
+        Gc::record(self, variables)
+    }
+
+    /// The ranking that this block gives, as a value. Nothing runs until it is asked for.
+    pub fn ranking<const N: usize>(&'static self, variables: [Value; N]) -> Value {
+        Shared::lazy(self.with(variables)).into()
+    }
+}
+
+/// What is to be done with each value of an R-expression.
+#[derive(Clone)]
+pub struct Cont(pub(super) Gc<Frame>);
+
+/// The innermost step of a continuation.
+pub struct Frame {
+    pub(super) next: Next,
+    /// The parts of a value that the rest of the search inspects.
+    pub(super) demand: Demand,
+    /// The parts of a value that are known to be tested for equality.
+    pub(super) wanted: Wanted,
+    /// The arrivals, anywhere, that have this continuation. They are forgotten with it.
+    pub(super) seen: OnceCell<Box<RefCell<Seen>>>,
+}
+
+pub(super) enum Next {
+    /// Bind the value and run a block.
+    Bind { state: State, plan: &'static Plan, then: Cont },
+    /// Make the value that of a world variable.
+    Remember { variable: Value, then: Cont },
+    /// Add the value to a table.
+    Return(TableId),
+    /// The value is an answer of the whole search.
+    Answer,
+}
+
+impl Cont {
+    #[inline]
+    pub(super) fn new(next: Next, demand: Demand, wanted: Wanted) -> Self {
+        Self(Gc::new(Frame { next, demand, wanted, seen: OnceCell::new() }))
+    }
+}

@@ -1,0 +1,192 @@
+//! Lazy k-best: what was parked is released when it is known to lead to an answer.
+//!
+//! Arrivals that differ only in what they carry face the same ranks from there on. So only the
+//! first goes on, and leaves a *mark*; each task knows the marks on its way, its *trail*. When a task
+//! reaches an answer, every mark on its trail learns the rank of that answer. An arrival parked at
+//! such a mark, `d` ranks behind the first, leads to an answer `d` ranks later, and is released
+//! just then. Its own trail learns that rank in turn.
+//!
+//! The idea is that of Eppstein, "Finding the k Shortest Paths", and of Huang and Chiang, "Better
+//! k-best Parsing".
+
+use super::engine::{Task, Work};
+use super::merge::Arrival;
+use super::plan::Plan;
+use super::scopes::ScopeId;
+use super::{Cont, Rank, Search, State};
+use crate::value::Value;
+
+/// The last mark on a task's way, if any.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Trail(u32);
+
+impl Trail {
+    pub(super) const NONE: Self = Self(u32::MAX);
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct ArrivalId(u32);
+
+const NO_ARRIVAL: ArrivalId = ArrivalId(u32::MAX);
+
+struct Mark {
+    /// The rank of the first arrival, in its scope.
+    rank: Rank,
+    /// The rank of the first answer that it led to. Infinite until there is one.
+    leads_to: Rank,
+    /// The trails that led here: two where an answer of a table met a caller.
+    before: [Trail; 2],
+    /// The later arrivals, as a linked list.
+    waiting: ArrivalId,
+}
+
+/// An arrival that came after the first.
+struct Latecomer {
+    rank: Rank,
+    trail: Trail,
+    next: ArrivalId,
+    /// None for an exact duplicate, which only passes on what it learns.
+    parked: Option<Box<Parked>>,
+}
+
+struct Parked {
+    scope: ScopeId,
+    mark: Trail,
+    site: &'static Plan,
+    k: Cont,
+    state: Option<State>,
+    value: Value,
+    world: Value,
+}
+
+#[derive(Default)]
+pub(super) struct Trails {
+    marks: Vec<Mark>,
+    latecomers: Vec<Latecomer>,
+    /// Places in `latecomers` that can be used again.
+    vacant: Vec<ArrivalId>,
+    learning: Vec<Trail>,
+}
+
+impl Trails {
+    fn mark(&mut self, rank: Rank, before: [Trail; 2]) -> Trail {
+        let index = u32::try_from(self.marks.len()).expect("memory runs out before the marks do");
+        self.marks.push(Mark { rank, leads_to: Rank::INFINITE, before, waiting: NO_ARRIVAL });
+        Trail(index)
+    }
+
+    /// Whether nothing on the trail is waiting to learn.
+    #[inline]
+    fn is_settled(&self, trail: Trail) -> bool {
+        trail == Trail::NONE || self.marks[trail.0 as usize].leads_to != Rank::INFINITE
+    }
+
+    /// A trail that goes back along both.
+    #[inline]
+    pub(super) fn join(&mut self, a: Trail, b: Trail) -> Trail {
+        if self.is_settled(a) {
+            if b == Trail::NONE { a } else { b }
+        } else if self.is_settled(b) {
+            a
+        } else {
+            self.mark(Rank::ZERO, [a, b])
+        }
+    }
+
+    fn store(&mut self, latecomer: Latecomer) -> ArrivalId {
+        if let Some(id) = self.vacant.pop() {
+            self.latecomers[id.0 as usize] = latecomer;
+            return id;
+        }
+        self.latecomers.push(latecomer);
+        ArrivalId(self.latecomers.len() as u32 - 1)
+    }
+}
+
+impl Search {
+    /// Leaves a mark at which later arrivals can be parked.
+    pub(super) fn leave_mark(&mut self) -> Trail {
+        self.here.trail = self.trails.mark(self.here.rank, [self.here.trail, Trail::NONE]);
+        self.here.trail
+    }
+
+    /// Leaves a mark where later arrivals are only dropped. Their trails still have to learn.
+    #[inline]
+    pub(super) fn extend_trail(&mut self) -> Trail {
+        if self.trails.is_settled(self.here.trail) { Trail::NONE } else { self.leave_mark() }
+    }
+
+    /// Drops the running task, which is a duplicate of the one that left `mark`.
+    #[inline]
+    pub(super) fn rejoin(&mut self, mark: Trail) {
+        if self.trails.is_settled(self.here.trail) {
+            return;
+        }
+        if mark == Trail::NONE {
+            // There is nothing to learn from. To release too soon costs time, but is never wrong.
+            return self.learn(self.here.trail, self.clock);
+        }
+        self.wait(mark, None);
+    }
+
+    /// Sets the running task aside until `mark` has led to an answer.
+    pub(super) fn park(&mut self, mark: Trail, arrival: Arrival<'_>, site: &'static Plan) {
+        let Arrival { k, state, value } = arrival;
+        let (scope, world) = (self.here.scope, self.here.world.clone());
+        let parked = Parked { scope, mark, site, k: k.clone(), state: state.cloned(), value: value.clone(), world };
+        self.wait(mark, Some(Box::new(parked)));
+    }
+
+    fn wait(&mut self, mark: Trail, parked: Option<Box<Parked>>) {
+        let Mark { waiting: next, leads_to, .. } = self.trails.marks[mark.0 as usize];
+        let id = self.trails.store(Latecomer { rank: self.here.rank, trail: self.here.trail, next, parked });
+        if leads_to == Rank::INFINITE {
+            self.trails.marks[mark.0 as usize].waiting = id;
+        } else {
+            self.schedule(mark, id);
+        }
+    }
+
+    fn schedule(&mut self, mark: Trail, id: ArrivalId) {
+        let mark = &self.trails.marks[mark.0 as usize];
+        let due = mark.leads_to + self.trails.latecomers[id.0 as usize].rank - mark.rank;
+        self[ScopeId::ROOT].push(due, Task { work: Work::Release(id), trail: Trail::NONE, world: Value::NULL });
+    }
+
+    /// Tells the marks on `trail` that they lead to an answer of rank `rank`.
+    pub(super) fn learn(&mut self, trail: Trail, rank: Rank) {
+        let mut next = Some(trail);
+        while let Some(trail) = next.take().or_else(|| self.trails.learning.pop()) {
+            if self.trails.is_settled(trail) {
+                continue;
+            }
+            let mark = &mut self.trails.marks[trail.0 as usize];
+            mark.leads_to = rank;
+            let ([first, second], mut waiting) = (mark.before, mark.waiting);
+            next = Some(first);
+            self.trails.learning.extend((second != Trail::NONE).then_some(second));
+            while waiting != NO_ARRIVAL {
+                self.schedule(trail, waiting);
+                waiting = self.trails.latecomers[waiting.0 as usize].next;
+            }
+        }
+    }
+
+    /// Takes up a later arrival, now that the answer it leads to is due.
+    pub(super) fn release(&mut self, id: ArrivalId) {
+        let latecomer = &mut self.trails.latecomers[id.0 as usize];
+        let (rank, trail, parked) = (latecomer.rank, latecomer.trail, latecomer.parked.take());
+        self.trails.vacant.push(id);
+        self.learn(trail, self.here.rank);
+        let Some(parked) = parked else { return };
+        let Parked { scope, mark, site, k, state, value, world } = *parked;
+        (self.here.scope, self.here.rank, self.here.trail, self.here.world) = (scope, rank, mark, world);
+        if !self.is_new(Arrival { k: &k, state: state.as_ref(), value: &value }, site) {
+            return;
+        }
+        match state {
+            Some(state) => self.wake(scope, rank, self.task(Work::Run(k, state, value))),
+            None => self.append_result(&k, value),
+        }
+    }
+}

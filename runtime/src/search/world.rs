@@ -1,0 +1,110 @@
+//! Worlds: the values that one way through the choices has given to world variables.
+//!
+//! A world is a binary trie on the hashes of its variables, made of pairs. Its shape depends only
+//! on its content, so worlds are compared and hashed like any other value, and a world that grew
+//! by one variable is hashed in logarithmic time.
+//!
+//! ```text
+//! world ::= () | (#t (variable . value) …) | (world . world)
+//! ```
+
+use super::demand::Use;
+use super::state::Next;
+use super::wanted::Wanted;
+use super::{Block, Cont, Plans, Purity, Search, Shared, State};
+use crate::raise::Result;
+use crate::value::{Pair, Sense, Value};
+
+impl Search {
+    /// Gives `k` the value of a world variable. If it has none in this world, `prior` ranks the
+    /// values that it can get, and each extends the world.
+    pub fn recall(&mut self, k: &Cont, variable: Value, prior: State) -> Result<()> {
+        if let Some(value) = find(&self.here.world, &variable) {
+            return self.pass(k, value.clone());
+        }
+        let everything = IN_WORLD.plan(k.0.demand).value;
+        self.run(&Cont::new(Next::Remember { variable, then: k.clone() }, everything, Wanted::default()), prior, Value::VOID)
+    }
+
+    pub(super) fn remember(&mut self, variable: &Value, value: &Value) {
+        let entry = Value::cons(variable.clone(), value.clone());
+        self.here.world = insert(&self.here.world, variable.hash_in(Sense::State), 0, entry);
+    }
+
+    /// `body` as a ranking with a search of its own. If it reads the world, it starts in this one,
+    /// and each answer is a pair of a value and its world.
+    pub(super) fn search_apart(&self, body: State) -> Shared {
+        Shared::lazy(if body.worldly { IN_WORLD.with([self.here.world.clone(), body.into()]) } else { body })
+    }
+
+    /// The value of an answer of [`search_apart`](Self::search_apart), whose world becomes this one.
+    pub(super) fn enter_world_of(&mut self, answer: &Value) -> Value {
+        let Pair { car: value, cdr: world, .. } = answer.as_pair().expect("the answer has a world");
+        self.here.world = world.clone();
+        value.clone()
+    }
+}
+
+static IN_WORLD: Block = Block {
+    run: |search, k, state, _| {
+        let [world, body] = state.into_fields();
+        search.here.world = world;
+        let k = search.bind(k, WITH_WORLD.with([]));
+        search.run(&k, body.as_gc::<&Block>().expect("the second variable is a state").clone(), Value::VOID)
+    },
+    uses: &[("world", &[Use::ALL]), ("body", &[Use::ALL]), ("", &[Use::ALL])],
+    purity: Purity::Impure,
+    worldly: true,
+    merges: false,
+    facts: &[],
+    place: None,
+    plans: Plans::new(),
+};
+
+static WITH_WORLD: Block = Block {
+    run: |search, k, _, value| search.pass(k, Value::cons(value, search.here.world.clone())),
+    uses: &[("value", &[Use::ALL])],
+    purity: Purity::Pure,
+    worldly: true,
+    merges: false,
+    facts: &[],
+    place: None,
+    plans: Plans::new(),
+};
+
+fn is_leaf(node: &Pair) -> bool {
+    node.car.is(&Value::TRUE)
+}
+
+fn find<'a>(mut world: &'a Value, variable: &Value) -> Option<&'a Value> {
+    let mut hash = variable.hash_in(Sense::State);
+    loop {
+        let node = world.as_pair()?;
+        if is_leaf(node) {
+            let mut entries = node.cdr.elements().filter_map(Value::as_pair);
+            return entries.find(|entry| entry.car.same(variable, Sense::State)).map(|entry| &entry.cdr);
+        }
+        world = if hash & 1 == 0 { &node.car } else { &node.cdr };
+        hash >>= 1;
+    }
+}
+
+fn insert(world: &Value, hash: u32, depth: u32, entry: Value) -> Value {
+    let Some(node) = world.as_pair() else { return Value::list([Value::TRUE, entry]) };
+    let goes_left = |hash: u32| hash >> depth & 1 == 0;
+    let (left, right) = if is_leaf(node) {
+        let first = node.cdr.elements().find_map(Value::as_pair).expect("a leaf has an entry");
+        match first.car.hash_in(Sense::State) {
+            resident if resident == hash => return Value::cons(Value::TRUE, Value::cons(entry, node.cdr.clone())),
+            resident if goes_left(resident) => (world, const { &Value::NULL }),
+            _ => (const { &Value::NULL }, world),
+        }
+    } else {
+        (&node.car, &node.cdr)
+    };
+    if goes_left(hash) {
+        Value::cons(insert(left, hash, depth + 1, entry), right.clone())
+    } else {
+        Value::cons(left.clone(), insert(right, hash, depth + 1, entry))
+    }
+}
