@@ -3,9 +3,11 @@
 mod heap;
 pub mod library;
 pub mod number;
+pub mod ops;
 pub mod primitive;
 mod print;
 pub mod procedure;
+mod program;
 pub mod raise;
 pub mod read;
 pub mod search;

@@ -114,6 +114,11 @@ impl Raise {
     /// An argument is not what a primitive needs. `expected` is a predicate, such as `pair?`.
     #[cold]
     pub fn contract(expected: &str, given: &Value) -> Self {
+        if given.is_ranking() {
+            let problem = format!("a ranking is used as a plain value\n  expected: {expected}");
+            return Self::fault(Fault::Contract, problem)
+                .with_hint("get at its values with `($ f ranking)` or `(rlet* ((x ranking)) …)`");
+        }
         if let View::Values(results) = given.view() {
             return Self::result_count(1, results.fields.len());
         }

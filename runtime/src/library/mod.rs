@@ -20,6 +20,7 @@ pub mod ports;
 pub mod procedures;
 pub mod promises;
 pub mod random;
+pub mod rankings;
 pub mod regexps;
 pub mod sequences;
 pub mod sets;
@@ -35,6 +36,7 @@ use crate::primitive::Primitive;
 
 /// The primitives of each family, under the heading that the manual gives it.
 pub static FAMILIES: &[(&str, &[Primitive])] = &[
+    ("Questions about rankings", rankings::PRIMITIVES),
     ("Pairs and equality", pairs::PRIMITIVES),
     ("Procedures", procedures::PRIMITIVES),
     ("Structs", structs::PRIMITIVES),

@@ -39,4 +39,4 @@ pub(crate) use shared::Memo;
 pub use shared::{Row, Shared};
 pub(crate) use state::Frame;
 pub use state::{Block, Cont, Plans, Purity, State};
-pub use wanted::Fact;
+pub use wanted::{Fact, Known};

@@ -70,6 +70,15 @@ impl Block {
     }
 }
 
+impl State {
+    /// Whether it is the only owner of a ranking. Then no other state can equal it, and keeping it in
+    /// a table would only stop that ranking from being spliced.
+    #[inline]
+    pub(super) fn owns_ranking(&self) -> bool {
+        self.fields().iter().any(|variable| variable.is_ranking() && variable.is_unique())
+    }
+}
+
 /// What is to be done with each value of an R-expression.
 #[derive(Clone)]
 pub struct Cont(pub(super) Gc<Frame>);

@@ -97,9 +97,14 @@ impl Search {
         Cont::new(Next::Bind { state: body, plan, then: k.clone() }, plan.value, wanted)
     }
 
+    /// Goes on to another block.
+    pub fn enter(&mut self, k: &Cont, state: State) -> Result<()> {
+        self.run(k, state, Value::VOID)
+    }
+
     /// A tail call of a recursive function. It is dropped if it has been made with `k` before.
     pub fn jump(&mut self, k: &Cont, call: State) -> Result<()> {
-        if call.purity != Purity::Impure {
+        if call.purity != Purity::Impure && !call.owns_ranking() {
             let plan = call.plan(k.0.demand);
             if !self.admit(Arrival { k, state: Some(&call), value: &Value::VOID }, plan, plan) {
                 return Ok(());

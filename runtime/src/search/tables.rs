@@ -137,6 +137,9 @@ impl Tables {
         if key.state.purity == Purity::Impure {
             return (self.add(host, None, key.state.worldly), true);
         }
+        if key.state.owns_ranking() {
+            return (self.add(host, Some(key.plan), key.state.worldly), true);
+        }
         let hash = key.hash();
         if let Some(call) = self.calls.find(spread(hash), |call| call.hash == hash && call.key.same(&key)) {
             return (call.table, false);
@@ -169,7 +172,7 @@ impl Tables {
 impl Search {
     /// A call that is not a tail call. If it is pure, it is searched only the first time.
     pub fn call(&mut self, k: &Cont, call: State) -> Result<()> {
-        if call.purity == Purity::Impure {
+        if call.purity == Purity::Impure || call.owns_ranking() {
             return self.run(k, call, Value::VOID);
         }
         let key = self.key(k, call.clone(), self.here.scope.index() as u64, k.0.wanted.clone());

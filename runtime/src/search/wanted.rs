@@ -11,12 +11,21 @@ use super::demand::Path;
 use crate::value::{Sense, Value, mix};
 
 /// Something that holds of the value bound by a block, whenever the block gives a result.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub enum Fact {
     /// This part of it is that part of the result.
     Becomes(Path, Path),
-    /// This part of it is `equal?` to that part of the live variable with this index.
-    Equals(Path, usize, Path),
+    /// This part of it is `equal?` to that part of some known data.
+    Equals(Path, Known, Path),
+}
+
+/// Data that is known before a value is bound.
+#[derive(Clone, Copy, Debug)]
+pub enum Known {
+    /// The live variable with this index.
+    Variable(usize),
+    /// A constant, or a global that is never assigned.
+    Fixed(fn() -> Value),
 }
 
 /// Parts that a value must have, or it will be ruled out.
@@ -42,10 +51,13 @@ impl Wanted {
     fn derive(&self, state: &State) -> Self {
         let mut parts = Vec::new();
         // Where a path breaks off nothing is derived, and the test itself rules the value out.
-        let mut want = |part, path: Path, whole| parts.extend(path.follow(whole).ok().map(|value| (part, value.clone())));
+        let mut want = |part, path: Path, whole: &Value| parts.extend(path.follow(whole).ok().map(|value| (part, value.clone())));
         for &fact in state.facts {
             match fact {
-                Fact::Equals(part, variable, path) => want(part, path, &state.fields()[variable]),
+                Fact::Equals(part, Known::Variable(index), path) => want(part, path, &state.fields()[index]),
+                Fact::Equals(part, Known::Fixed(data), path) => {
+                    Some(data()).filter(|data| !data.is(&Value::UNDEFINED)).inspect(|data| want(part, path, data));
+                }
                 Fact::Becomes(part, to) => {
                     for (wanted, value) in self.parts() {
                         if let Some(further) = to.after(*wanted) {

@@ -1,0 +1,92 @@
+//! The flat program: first-order [code](crate::code) in which rankings are still expressions.
+//!
+//! ```text
+//! special ::= (! atom) | (either-of atom) | (choice [atom body] …) | (rlet ([x body] …) body)
+//!           | (normalise atom body) | (limit atom body) | (recall atom body)
+//!           | (asked body) | (tabled body)
+//! ```
+
+use crate::ast::Var;
+use crate::code::{self, Atom, Special, Tables};
+
+/// A flat program. Every function in it can be reached.
+#[derive(Debug)]
+pub struct Program {
+    /// Its variables and procedures.
+    pub tables: Tables,
+    /// Indexed by [`FunctionId`](code::FunctionId).
+    pub functions: Vec<Function>,
+}
+
+/// A function of a flat program.
+pub type Function = code::Function<Ranked>;
+/// A body of a flat program.
+pub type Body = code::Body<Ranked>;
+/// An expression of a flat program.
+pub type Expr = code::Expr<Ranked>;
+
+/// A form that makes a ranking. Each body in it is an R-expression.
+#[derive(Debug)]
+pub enum Ranked {
+    /// The value, at rank 0.
+    Truth(Atom),
+    /// Each element of the list, at rank 0.
+    EitherOf(Atom),
+    /// Arms, which wait, with their ranks.
+    Choice(Vec<(Atom, Body)>),
+    /// Sources that do not see each other, and a body, which waits.
+    Let(Vec<(Var, Body)>, Body),
+    /// The ranking less its least rank, cut at a rank that may be infinite.
+    Normalise(Atom, Body),
+    /// The first values of the normalised ranking.
+    Limit(Atom, Body),
+    /// A world variable, and its prior, which waits.
+    Recall(Atom, Body),
+    /// The operand of a question: its values are asked for at once.
+    Asked(Body),
+    /// Code that the user vouches to be pure.
+    Tabled(Body),
+}
+
+impl Ranked {
+    /// The operands that are evaluated when the form is.
+    pub fn eager(&self) -> Vec<&Body> {
+        match self {
+            Self::Let(bindings, _) => bindings.iter().map(|(_, source)| source).collect(),
+            Self::Normalise(_, body) | Self::Limit(_, body) => vec![body],
+            _ => Vec::new(),
+        }
+    }
+
+    pub(crate) fn bodies_mut(&mut self) -> Vec<&mut Body> {
+        match self {
+            Self::Truth(_) | Self::EitherOf(_) => Vec::new(),
+            Self::Choice(arms) => arms.iter_mut().map(|(_, arm)| arm).collect(),
+            Self::Let(bindings, body) => bindings.iter_mut().map(|(_, source)| source).chain([body]).collect(),
+            Self::Normalise(_, body) | Self::Limit(_, body) | Self::Recall(_, body) | Self::Asked(body) | Self::Tabled(body) => vec![body],
+        }
+    }
+}
+
+impl Special for Ranked {
+    fn atoms(&self) -> Vec<&Atom> {
+        match self {
+            Self::Truth(atom) | Self::EitherOf(atom) | Self::Normalise(atom, _) | Self::Limit(atom, _) | Self::Recall(atom, _) => vec![atom],
+            Self::Choice(arms) => arms.iter().map(|(rank, _)| rank).collect(),
+            Self::Let(..) | Self::Asked(_) | Self::Tabled(_) => Vec::new(),
+        }
+    }
+
+    fn bodies(&self) -> Vec<&Body> {
+        match self {
+            Self::Truth(_) | Self::EitherOf(_) => Vec::new(),
+            Self::Choice(arms) => arms.iter().map(|(_, arm)| arm).collect(),
+            Self::Let(bindings, body) => bindings.iter().map(|(_, source)| source).chain([body]).collect(),
+            Self::Normalise(_, body) | Self::Limit(_, body) | Self::Recall(_, body) | Self::Asked(body) | Self::Tabled(body) => vec![body],
+        }
+    }
+
+    fn bound(&self) -> Vec<Var> {
+        if let Self::Let(bindings, _) = self { bindings.iter().map(|&(var, _)| var).collect() } else { Vec::new() }
+    }
+}

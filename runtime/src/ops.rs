@@ -1,0 +1,161 @@
+//! What generated code calls: the fast paths of the commonest primitives, and variables.
+//!
+//! Each function here is inlined many times over, so each is a tag test and a call.
+
+use std::cmp::Ordering;
+
+use crate::number;
+pub use crate::procedure::{Arity, Code, call, finish, tail_call};
+pub use crate::program::{Slots, main};
+use crate::raise::{Fault, Raise};
+pub use crate::raise::{Place, Result, Source};
+pub use crate::search::demand::{Depth, Path, Use};
+pub use crate::search::{Block, Cont, Fact, Known, Plans, Purity, Rank, Search, State};
+pub use crate::stack::check_stack;
+use crate::value::{Boxed, Slot};
+pub use crate::value::{Store, Value, note_change};
+
+/// Gives an error its place in the source.
+pub trait At {
+    /// See [`Raise::at`].
+    #[must_use]
+    fn at(self, source: &'static Source, line: u32, column: u32) -> Self;
+}
+
+impl<T> At for Result<T> {
+    #[inline(always)]
+    fn at(self, source: &'static Source, line: u32, column: u32) -> Self {
+        match self {
+            Ok(result) => Ok(result),
+            Err(raise) => Err(raise.at(source, line, column)),
+        }
+    }
+}
+
+macro_rules! arithmetic {
+    ($($name:literal $function:ident => $small:expr;)*) => {$(
+        #[doc = concat!("`", $name, "` of two numbers.")]
+        #[inline]
+        pub fn $function(a: &Value, b: &Value) -> Result {
+            #[inline(never)]
+            fn general(a: &Value, b: &Value) -> Result {
+                number::$function(a, b).map_err(|raise| raise.within($name))
+            }
+            let small: fn(i64, i64) -> Option<i64> = $small;
+            match Value::small_operation(a, b, small) {
+                Some(result) => Ok(result),
+                None => general(a, b),
+            }
+        }
+    )*};
+}
+
+arithmetic! {
+    "+" add => |a, b| Some(a + b);
+    "-" subtract => |a, b| Some(a - b);
+    "*" multiply => i64::checked_mul;
+    "quotient" quotient => i64::checked_div;
+    "remainder" remainder => i64::checked_rem;
+    "modulo" modulo => |a, b| if b > 0 { Some(a.rem_euclid(b)) } else { None };
+}
+
+impl Value {
+    #[inline(always)]
+    fn small_operation(a: &Self, b: &Self, operation: fn(i64, i64) -> Option<i64>) -> Option<Self> {
+        if a.bits() & b.bits() & 1 == 0 {
+            return None;
+        }
+        match operation(a.bits() as i64 >> 1, b.bits() as i64 >> 1) {
+            Some(n) if n << 1 >> 1 == n => Some(Self::small(n)),
+            _ => None,
+        }
+    }
+}
+
+macro_rules! comparisons {
+    ($($name:literal $function:ident => $operator:tt;)*) => {$(
+        #[doc = concat!("`", $name, "` of two numbers.")]
+        #[inline]
+        pub fn $function(a: &Value, b: &Value) -> Result<bool> {
+            #[inline(never)]
+            fn general(a: &Value, b: &Value) -> Result<bool> {
+                let order = number::compare(a, b).map_err(|raise| raise.within($name))?;
+                Ok(order.is_some_and(|order| order $operator Ordering::Equal))
+            }
+            if a.bits() & b.bits() & 1 == 1 { Ok((a.bits() as i64) $operator (b.bits() as i64)) } else { general(a, b) }
+        }
+    )*};
+}
+
+comparisons! {
+    "=" equals => ==;
+    "<" less => <;
+    ">" greater => >;
+    "<=" at_most => <=;
+    ">=" at_least => >=;
+}
+
+/// `car`.
+#[inline]
+pub fn car(pair: &Value) -> Result {
+    match pair.as_pair() {
+        Some(pair) => Ok(pair.car.clone()),
+        None => Err(not_a_pair("car", pair)),
+    }
+}
+
+/// `cdr`.
+#[inline]
+pub fn cdr(pair: &Value) -> Result {
+    match pair.as_pair() {
+        Some(pair) => Ok(pair.cdr.clone()),
+        None => Err(not_a_pair("cdr", pair)),
+    }
+}
+
+#[cold]
+fn not_a_pair(primitive: &str, given: &Value) -> Raise {
+    Raise::contract("pair?", given).within(primitive)
+}
+
+/// `list`.
+#[inline]
+pub fn list<const N: usize>(mut elements: [Value; N]) -> Value {
+    fn take_all(elements: &mut [Value]) -> Value {
+        Value::list(elements.iter_mut().map(|element| std::mem::replace(element, Value::NULL)))
+    }
+    let list = take_all(&mut elements);
+    std::mem::forget(elements);
+    list
+}
+
+/// The cell of a local variable that is assigned, or is captured before it is defined.
+pub fn cell(content: Value) -> Value {
+    Value::boxed(content)
+}
+
+fn slot_of(cell: &Value) -> &Slot {
+    &cell.get::<Boxed>().expect("the variable is kept in a cell").slot
+}
+
+/// What a cell holds.
+pub fn read_cell(cell: &Value) -> Value {
+    slot_of(cell).get()
+}
+
+/// Replaces what a cell holds.
+pub fn write_cell(cell: &Value, content: Value) -> Value {
+    slot_of(cell).set(content);
+    Value::VOID
+}
+
+/// The value of the variable `name`, unless its definition has not run yet.
+#[inline]
+pub fn defined(value: Value, name: &str) -> Result {
+    #[cold]
+    fn undefined(name: &str) -> Raise {
+        Raise::message(Fault::Variable, format_args!("{name}: undefined;\n cannot use before initialization"))
+            .with_hint(format_args!("move the definition of `{name}` above this use"))
+    }
+    if value.is(const { &Value::UNDEFINED }) { Err(undefined(name)) } else { Ok(value) }
+}
