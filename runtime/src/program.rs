@@ -27,7 +27,10 @@ pub struct Slots<const N: usize> {
 impl<const N: usize> Slots<N> {
     /// Slots in which nothing is defined yet.
     pub const fn new() -> Self {
-        Self { slots: ManuallyDrop::new([const { Slot::new(Value::UNDEFINED) }; N]), outcome: RefCell::new(None) }
+        Self {
+            slots: ManuallyDrop::new([const { Slot::new(Value::UNDEFINED) }; N]),
+            outcome: RefCell::new(None),
+        }
     }
 
     /// What a slot holds.
@@ -44,7 +47,13 @@ impl<const N: usize> Slots<N> {
     }
 
     /// Loads the constants and runs the top level, the first time only.
-    pub fn start(&self, changes: &[Store], constants: &str, procedures: &[&'static Code], top_level: &[fn() -> Result]) -> Result<()> {
+    pub fn start(
+        &self,
+        changes: &[Store],
+        constants: &str,
+        procedures: &[&'static Code],
+        top_level: &[fn() -> Result],
+    ) -> Result<()> {
         if let Some(outcome) = &*self.outcome.borrow() {
             return outcome.clone();
         }
@@ -56,10 +65,18 @@ impl<const N: usize> Slots<N> {
     }
 }
 
-fn load(slots: &[Slot], constants: &str, procedures: &[&'static Code], top_level: &[fn() -> Result]) -> Result<()> {
+fn load(
+    slots: &[Slot],
+    constants: &str,
+    procedures: &[&'static Code],
+    top_level: &[fn() -> Result],
+) -> Result<()> {
     let constants = crate::read::datum(constants)?;
     let procedures = procedures.iter().map(|code| Value::procedure(code, []));
-    slots.iter().zip(constants.elements().cloned().chain(procedures)).for_each(|(slot, value)| slot.set(value));
+    slots
+        .iter()
+        .zip(constants.elements().cloned().chain(procedures))
+        .for_each(|(slot, value)| slot.set(value));
     top_level.iter().try_for_each(|part| part().map(drop))
 }
 
@@ -115,7 +132,8 @@ pub(crate) fn report(raise: &Raise) -> String {
     let margin = " ".repeat(raise.place().map_or(1, |place| place.line.to_string().len()));
     if let Some(place @ Place { source, line, column }) = raise.place() {
         let text = source.text.lines().nth(line as usize - 1).unwrap_or_default();
-        let indent: String = text.chars().take(column as usize - 1).map(|c| if c == '\t' { c } else { ' ' }).collect();
+        let indent: String =
+            text.chars().take(column as usize - 1).map(|c| if c == '\t' { c } else { ' ' }).collect();
         let _ = write!(report, "\n{margin}--> {place}\n{margin} |\n{line} | {text}\n{margin} | {indent}^");
     }
     if let Some(hint) = raise.hint() {

@@ -42,14 +42,16 @@ primitives!(
     /// The rank of the first value that is not `#f`.
     #[scheme("#%rank-of-true", Pure)]
     fn rank_of_true(ranking: Shared) -> Result<Rank> {
-        let first = rows(&ranking, Rank::INFINITE).find(|row| row.as_ref().map_or(true, |(value, _)| value.is_true()));
+        let first = rows(&ranking, Rank::INFINITE)
+            .find(|row| row.as_ref().map_or(true, |(value, _)| value.is_true()));
         Ok(first.transpose()?.map_or(Rank::INFINITE, |(_, rank)| rank))
     }
 
     /// A list of `(value . rank)` pairs, least surprising first.
     #[scheme("#%rf->assoc", Pure)]
     fn to_assoc(ranking: Shared) -> Result {
-        let pairs = rows(&ranking, Rank::INFINITE).map(|row| row.map(|(value, rank)| Value::cons(value, rank.into())));
+        let pairs = rows(&ranking, Rank::INFINITE)
+            .map(|row| row.map(|(value, rank)| Value::cons(value, rank.into())));
         Ok(Value::list(pairs.collect::<Result<Vec<_>>>()?))
     }
 
@@ -72,7 +74,8 @@ primitives!(
     /// Prints a table of the first `count` values.
     #[scheme("#%pr-first", Impure)]
     fn print_first(count: &Value, ranking: &Value) -> Result<()> {
-        let count = Rank::read(count).ok_or_else(|| Raise::contract("exact-nonnegative-integer?", count).within("pr-first"))?;
+        let count = Rank::read(count)
+            .ok_or_else(|| Raise::contract("exact-nonnegative-integer?", count).within("pr-first"))?;
         print_table(ranking, count.get() as usize, Rank::INFINITE)
     }
 
@@ -86,7 +89,11 @@ primitives!(
     #[scheme("#%print-results", Impure)]
     fn print_results(results: &Value) -> Result<()> {
         results.results().iter().filter(|result| !result.is(&Value::VOID)).try_for_each(|result| {
-            if result.is_ranking() { print_table(result, ROWS, Rank::INFINITE) } else { write_output(&(result.printed()? + "\n")) }
+            if result.is_ranking() {
+                print_table(result, ROWS, Rank::INFINITE)
+            } else {
+                write_output(&(result.printed()? + "\n"))
+            }
         })
     }
 
@@ -96,7 +103,9 @@ primitives!(
         match crate::number::to_f64(p).filter(|p| (0.0..=1.0).contains(p)) {
             Some(0.0) => Ok(Rank::INFINITE),
             Some(p) => Ok(Rank::new((-1000.0 * p.log10()).round() as u64)),
-            None => Err(Raise::contract("(real-in 0 1)", p).within("dist").with_hint("a probability is from 0 to 1")),
+            None => Err(Raise::contract("(real-in 0 1)", p)
+                .within("dist")
+                .with_hint("a probability is from 0 to 1")),
         }
     }
 
@@ -153,7 +162,7 @@ fn print_table(ranking: &Value, count: usize, up_to: Rank) -> Result<()> {
     write_output("Rank  Value\n------------\n")?;
     for index in 0..count {
         match ranking.row(index, up_to)? {
-            Row::Found(value, rank) => write_output(&format!("{rank:<5} {}\n", value.displayed()?))?,
+            Row::Found(value, rank) => write_output(&format!("{rank:<5} {value}\n"))?,
             Row::Beyond => break,
             Row::End => return write_output("Done\n"),
         }

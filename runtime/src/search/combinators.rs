@@ -11,7 +11,16 @@ const fn block(
     uses: &'static [(&'static str, &'static [Use])],
     run: fn(&mut Search, &Cont, State, Value) -> Result<()>,
 ) -> Block {
-    Block { run, purity: Purity::Impure, worldly: false, merges: false, uses, facts: &[], place: None, plans: Plans::new() }
+    Block {
+        run,
+        purity: Purity::Impure,
+        worldly: false,
+        merges: false,
+        uses,
+        facts: &[],
+        place: None,
+        plans: Plans::new(),
+    }
 }
 
 const UNKNOWN: (&str, &[Use]) = ("", &[Use::ALL]);
@@ -30,20 +39,24 @@ pub fn truth(value: Value) -> Shared {
 /// The values of each arm, more surprising by its rank. An arm is a procedure of no arguments that
 /// returns a ranking or a plain value. It is called once everything less surprising has been found.
 pub fn choice(arms: impl IntoIterator<Item = (Rank, Value)>) -> Shared {
-    static ARM: Block = block(ONE_VARIABLE, |search, k, state, _| search.give(k, call(&state.fields()[0], &[])?));
+    static ARM: Block =
+        block(ONE_VARIABLE, |search, k, state, _| search.give(k, call(&state.fields()[0], &[])?));
     static CHOICE: Block = block(ONE_VARIABLE, |search, k, state, _| {
         for arm in state.fields()[0].elements().filter_map(Value::as_pair) {
             search.later(k, Rank::of(&arm.car)?, ARM.with([arm.cdr.clone()]));
         }
         Ok(())
     });
-    let last_first = arms.into_iter().fold(Value::NULL, |rest, (rank, arm)| Value::cons(Value::cons(rank.into(), arm), rest));
+    let last_first = arms
+        .into_iter()
+        .fold(Value::NULL, |rest, (rank, arm)| Value::cons(Value::cons(rank.into(), arm), rest));
     Shared::lazy(CHOICE.with([last_first]))
 }
 
 /// The ranking that `procedure` returns for each value of `source`, with the ranks added up.
 pub fn bind(source: Shared, procedure: Value) -> Shared {
-    static BODY: Block = block(ONE_VARIABLE, |search, k, state, value| search.give(k, call(&state.fields()[0], &[&value])?));
+    static BODY: Block =
+        block(ONE_VARIABLE, |search, k, state, value| search.give(k, call(&state.fields()[0], &[&value])?));
     static BIND: Block = block(TWO_VARIABLES, |search, k, state, _| {
         let [source, procedure] = state.into_fields();
         let k = search.bind(k, BODY.with([procedure]));
@@ -58,7 +71,8 @@ pub fn normalise(source: Shared) -> Shared {
         let [source] = state.into_fields();
         search.give(k, source)
     });
-    static NORMALISE: Block =
-        block(ONE_VARIABLE, |search, k, state, _| search.normalise(k, Rank::INFINITE, SOURCE.with(state.into_fields::<1>())));
+    static NORMALISE: Block = block(ONE_VARIABLE, |search, k, state, _| {
+        search.normalise(k, Rank::INFINITE, SOURCE.with(state.into_fields::<1>()))
+    });
     Shared::lazy(NORMALISE.with([source.into()]))
 }

@@ -16,7 +16,12 @@ const BURST: usize = 32;
 
 impl Search {
     /// Runs the least surprising tasks that can lead to an answer of `scope`.
-    pub(super) fn step_among_cycles(&mut self, scope: ScopeId, bound: Rank, pace: Pace<'_>) -> Result<Option<Stop>> {
+    pub(super) fn step_among_cycles(
+        &mut self,
+        scope: ScopeId,
+        bound: Rank,
+        pace: Pace<'_>,
+    ) -> Result<Option<Stop>> {
         if scope != ScopeId::ROOT && self[scope].shift.is_some() {
             return Ok(Some(Stop::Reached));
         }
@@ -83,7 +88,8 @@ impl Search {
                 }
             }
         }
-        let rank = if least.1.is_empty() { Rank::INFINITE } else { Rank::new(least.0.try_into().unwrap_or(0)) };
+        let rank =
+            if least.1.is_empty() { Rank::INFINITE } else { Rank::new(least.0.try_into().unwrap_or(0)) };
         (rank, least.1)
     }
 }

@@ -62,7 +62,9 @@ impl Path {
             let part = match steps & 0xf {
                 1 => value.as_pair().map(|pair| &pair.car),
                 2 => value.as_pair().map(|pair| &pair.cdr),
-                step => value.as_gc::<Gc<StructType>>().and_then(|record| record.fields().get(step as usize - 3)),
+                step => {
+                    value.as_gc::<Gc<StructType>>().and_then(|record| record.fields().get(step as usize - 3))
+                }
             };
             value = part.ok_or(value)?;
             steps >>= 4;
@@ -125,9 +127,9 @@ impl Use {
             _ => outer_to,
         };
         Some(match (self, part.then(deeper), outer) {
-            (Self::Copy(..), Some(part), Self::Copy(_, outer_to)) => {
-                outer_to.then(further).map_or(Self::need(part, Depth::Whole, lands), |to| Self::Copy(part, to))
-            }
+            (Self::Copy(..), Some(part), Self::Copy(_, outer_to)) => outer_to
+                .then(further)
+                .map_or(Self::need(part, Depth::Whole, lands), |to| Self::Copy(part, to)),
             (Self::Copy(..), Some(part), _) => Self::need(part, outer_depth, lands),
             (Self::Copy(..), None, _) => Self::need(part.then_some_of(deeper), Depth::Whole, lands),
             _ => Self::need(part, depth, lands),

@@ -91,17 +91,26 @@ pub(super) enum Stop {
 impl Search {
     pub(super) fn new(state: State) -> Self {
         let mut agenda = Agenda::new();
-        let work = Work::Run(Cont::new(Next::Answer, Demand::nothing(), Wanted::default()), state, Value::VOID);
+        let work =
+            Work::Run(Cont::new(Next::Answer, Demand::nothing(), Wanted::default()), state, Value::VOID);
         agenda.push(Rank::ZERO, Task { work, trail: Trail::NONE, world: Value::NULL });
         Self {
             scopes: vec![Scope::root(agenda)],
             tables: Tables::default(),
             trails: Trails::default(),
             gauges: Gauges::new(),
-            here: Here { scope: ScopeId::ROOT, rank: Rank::ZERO, trail: Trail::NONE, world: Value::NULL, blocks: 0 },
+            here: Here {
+                scope: ScopeId::ROOT,
+                rank: Rank::ZERO,
+                trail: Trail::NONE,
+                world: Value::NULL,
+                blocks: 0,
+            },
             clock: Rank::ZERO,
             behind: Vec::new(),
-            cyclic: false, turns: 0, identity: 0,
+            cyclic: false,
+            turns: 0,
+            identity: 0,
             found: None,
         }
     }
@@ -177,7 +186,13 @@ impl Search {
     }
 
     /// Puts back the task that drove an inner search, whose next answer has at least rank `floor`.
-    pub(super) fn requeue(&mut self, from: (ScopeId, Rank), floor: Rank, task: Task, stop: Stop) -> Option<Stop> {
+    pub(super) fn requeue(
+        &mut self,
+        from: (ScopeId, Rank),
+        floor: Rank,
+        task: Task,
+        stop: Stop,
+    ) -> Option<Stop> {
         let (scope, rank) = from;
         let scope = &mut self[scope];
         if floor <= scope.ceiling {

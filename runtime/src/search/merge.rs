@@ -126,7 +126,8 @@ impl Search {
         let hash = mix(plan.hash(key.0, key.1), context.hash_in(Sense::State).into());
         let classes = &mut seen(arrival.k).classes;
         let first = classes.find(spread(hash), |first| {
-            first.is_at(hash, arrival, &context) && plan.same((fields(first.state.as_ref()), &first.value), key)
+            first.is_at(hash, arrival, &context)
+                && plan.same((fields(first.state.as_ref()), &first.value), key)
         });
         let Some(first) = first else {
             insert(classes, hash, arrival, context, self.leave_mark());
@@ -170,7 +171,9 @@ impl Search {
         let hash = mix(value.hash_in(Sense::Equal), world.hash_in(Sense::State).into());
         let arrival = Arrival { k, state: None, value };
         let values = &mut seen(k).values;
-        if let Some(first) = values.find(spread(hash), |first| first.is_at(hash, arrival, &world) && first.value == *value) {
+        if let Some(first) =
+            values.find(spread(hash), |first| first.is_at(hash, arrival, &world) && first.value == *value)
+        {
             self.rejoin(first.trail);
             return false;
         }

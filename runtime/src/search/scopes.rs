@@ -59,7 +59,18 @@ impl Scope {
 
     fn normalising(agenda: Agenda<Task>, cut: Rank) -> Self {
         let (promised, inner) = (Rank::ZERO, Vec::new());
-        Self { agenda, shift: None, cut, ceiling: NO_CEILING, promised, answers: 0, running: false, is_empty: false, inner, entered: None }
+        Self {
+            agenda,
+            shift: None,
+            cut,
+            ceiling: NO_CEILING,
+            promised,
+            answers: 0,
+            running: false,
+            is_empty: false,
+            inner,
+            entered: None,
+        }
     }
 
     #[inline]
@@ -124,7 +135,8 @@ impl Search {
         self.count(plan, if is_new { Event::Tabled } else { Event::Reused });
         if is_new {
             let world = self.world_for(&body);
-            let work = Work::Run(Cont::new(Next::Return(table), k.0.demand, Wanted::default()), body, Value::VOID);
+            let work =
+                Work::Run(Cont::new(Next::Return(table), k.0.demand, Wanted::default()), body, Value::VOID);
             let mut agenda = Agenda::new();
             agenda.push(Rank::ZERO, Task { work, trail: Trail::NONE, world });
             self.scopes.push(Scope::normalising(agenda, cut));
@@ -152,7 +164,13 @@ impl Search {
     }
 
     /// Advances `inner` for as long as nothing outside it is less surprising.
-    pub(super) fn drive(&mut self, inner: ScopeId, base: Rank, bound: Rank, pace: Pace<'_>) -> Result<Option<Stop>> {
+    pub(super) fn drive(
+        &mut self,
+        inner: ScopeId,
+        base: Rank,
+        bound: Rank,
+        pace: Pace<'_>,
+    ) -> Result<Option<Stop>> {
         if self[inner].running && self[inner].shift.is_none() {
             return Err(depends_on_itself());
         }

@@ -119,7 +119,9 @@ impl Memo {
         let mut search = match self.progress.take() {
             Progress::Fresh(state) => Box::new(Search::new(state)),
             Progress::Searching(search) => search,
-            Progress::Running => return Ok(if self.floor.get() > bound { Stop::Reached } else { Stop::Blocked }),
+            Progress::Running => {
+                return Ok(if self.floor.get() > bound { Stop::Reached } else { Stop::Blocked });
+            }
             Progress::Done => {
                 self.progress.set(Progress::Done);
                 return Ok(Stop::Reached);
@@ -185,7 +187,8 @@ impl Search {
 
     /// Gives `k` the first `count` values of `body`, less their least rank.
     pub fn limit(&mut self, k: &Cont, count: &Value, body: State) -> Result<()> {
-        let count = Rank::read(count).ok_or_else(|| Raise::contract("exact-nonnegative-integer?", count).within("limit"))?;
+        let count = Rank::read(count)
+            .ok_or_else(|| Raise::contract("exact-nonnegative-integer?", count).within("limit"))?;
         if count != Rank::ZERO {
             self.start_cursor(k, self.search_apart(body), Some(count.get() as usize));
         }
@@ -198,7 +201,12 @@ impl Search {
     }
 
     /// Gives the cursor's next answer if it is due, or else searches for one.
-    pub(super) fn follow(&mut self, mut cursor: Box<Cursor>, bound: Rank, pace: Pace<'_>) -> Result<Option<Stop>> {
+    pub(super) fn follow(
+        &mut self,
+        mut cursor: Box<Cursor>,
+        bound: Rank,
+        pace: Pace<'_>,
+    ) -> Result<Option<Stop>> {
         let from = (self.here.scope, self.here.rank);
         let ranking = cursor.ranking.clone();
         let memo = &*ranking.0;

@@ -34,14 +34,16 @@ pub(crate) fn are_wanted() -> bool {
 
 #[cold]
 pub(super) fn count(site: &'static Plan, event: Event) {
-    COUNTS.with_borrow_mut(|counts| counts.entry(site.number).or_insert((site, [0; 5])).1[event as usize] += 1);
+    COUNTS
+        .with_borrow_mut(|counts| counts.entry(site.number).or_insert((site, [0; 5])).1[event as usize] += 1);
 }
 
 /// The counts as a table, busiest place first.
 pub(crate) fn report() -> String {
     let mut rows: Vec<_> = COUNTS.take().into_values().collect();
     rows.sort_by_key(|&(_, counts)| std::cmp::Reverse(counts));
-    let mut report = HEADINGS.map(|heading| format!("{heading:>10}")).concat() + "  place: what keeps states apart\n";
+    let mut report =
+        HEADINGS.map(|heading| format!("{heading:>10}")).concat() + "  place: what keeps states apart\n";
     for (plan, counts) in rows {
         let place = plan.block.place.map_or("(library)".to_owned(), |place| place.to_string());
         let counts = counts.map(|count| format!("{count:>10}")).concat();
@@ -59,5 +61,7 @@ fn key(plan: &Plan) -> String {
             _ => None,
         })
     });
-    Some(parts.collect::<Vec<_>>().join(" ")).filter(|key| !key.is_empty()).unwrap_or_else(|| "nothing".to_owned())
+    Some(parts.collect::<Vec<_>>().join(" "))
+        .filter(|key| !key.is_empty())
+        .unwrap_or_else(|| "nothing".to_owned())
 }

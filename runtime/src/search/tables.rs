@@ -234,7 +234,11 @@ impl Search {
         match run.answers.get(reader.position as usize) {
             Some(answer) => {
                 let (scope, rank) = (reader.scope, reader.base + answer.rank);
-                self.wake(scope, rank, Task { work: Work::Read(ReaderId(id)), trail: Trail::NONE, world: Value::NULL });
+                self.wake(
+                    scope,
+                    rank,
+                    Task { work: Work::Read(ReaderId(id)), trail: Trail::NONE, world: Value::NULL },
+                );
             }
             None => reader.next_waiting = std::mem::replace(&mut run.waiting, id),
         }

@@ -133,7 +133,8 @@ impl Search {
     pub(super) fn park(&mut self, mark: Trail, arrival: Arrival<'_>, site: &'static Plan) {
         let Arrival { k, state, value } = arrival;
         let (scope, world) = (self.here.scope, self.here.world.clone());
-        let parked = Parked { scope, mark, site, k: k.clone(), state: state.cloned(), value: value.clone(), world };
+        let parked =
+            Parked { scope, mark, site, k: k.clone(), state: state.cloned(), value: value.clone(), world };
         self.wait(mark, Some(Box::new(parked)));
     }
 
@@ -150,7 +151,8 @@ impl Search {
     fn schedule(&mut self, mark: Trail, id: ArrivalId) {
         let mark = &self.trails.marks[mark.0 as usize];
         let due = mark.leads_to + self.trails.latecomers[id.0 as usize].rank - mark.rank;
-        self[ScopeId::ROOT].push(due, Task { work: Work::Release(id), trail: Trail::NONE, world: Value::NULL });
+        self[ScopeId::ROOT]
+            .push(due, Task { work: Work::Release(id), trail: Trail::NONE, world: Value::NULL });
     }
 
     /// Tells the marks on `trail` that they lead to an answer of rank `rank`.

@@ -51,12 +51,16 @@ impl Wanted {
     fn derive(&self, state: &State) -> Self {
         let mut parts = Vec::new();
         // Where a path breaks off nothing is derived, and the test itself rules the value out.
-        let mut want = |part, path: Path, whole: &Value| parts.extend(path.follow(whole).ok().map(|value| (part, value.clone())));
+        let mut want = |part, path: Path, whole: &Value| {
+            parts.extend(path.follow(whole).ok().map(|value| (part, value.clone())))
+        };
         for &fact in state.facts {
             match fact {
                 Fact::Equals(part, Known::Variable(index), path) => want(part, path, &state.fields()[index]),
                 Fact::Equals(part, Known::Fixed(data), path) => {
-                    Some(data()).filter(|data| !data.is(&Value::UNDEFINED)).inspect(|data| want(part, path, data));
+                    Some(data())
+                        .filter(|data| !data.is(&Value::UNDEFINED))
+                        .inspect(|data| want(part, path, data));
                 }
                 Fact::Becomes(part, to) => {
                     for (wanted, value) in self.parts() {
@@ -83,6 +87,7 @@ impl Wanted {
 
     pub(super) fn same(&self, other: &Self) -> bool {
         let (these, those) = (self.parts(), other.parts());
-        these.len() == those.len() && these.iter().zip(those).all(|(a, b)| a.0 == b.0 && a.1.same(&b.1, Sense::State))
+        these.len() == those.len()
+            && these.iter().zip(those).all(|(a, b)| a.0 == b.0 && a.1.same(&b.1, Sense::State))
     }
 }

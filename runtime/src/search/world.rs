@@ -23,7 +23,11 @@ impl Search {
             return self.pass(k, value.clone());
         }
         let everything = IN_WORLD.plan(k.0.demand).value;
-        self.run(&Cont::new(Next::Remember { variable, then: k.clone() }, everything, Wanted::default()), prior, Value::VOID)
+        self.run(
+            &Cont::new(Next::Remember { variable, then: k.clone() }, everything, Wanted::default()),
+            prior,
+            Value::VOID,
+        )
     }
 
     pub(super) fn remember(&mut self, variable: &Value, value: &Value) {
@@ -95,7 +99,9 @@ fn insert(world: &Value, hash: u32, depth: u32, entry: Value) -> Value {
     let (left, right) = if is_leaf(node) {
         let first = node.cdr.elements().find_map(Value::as_pair).expect("a leaf has an entry");
         match first.car.hash_in(Sense::State) {
-            resident if resident == hash => return Value::cons(Value::TRUE, Value::cons(entry, node.cdr.clone())),
+            resident if resident == hash => {
+                return Value::cons(Value::TRUE, Value::cons(entry, node.cdr.clone()));
+            }
             resident if goes_left(resident) => (world, const { &Value::NULL }),
             _ => (const { &Value::NULL }, world),
         }
