@@ -19,7 +19,7 @@ use crate::ast::{Var, Variable};
 use crate::source::Span;
 
 /// What both programs say about their variables and procedures.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Tables {
     /// Indexed by [`Var`].
     pub variables: Vec<Variable>,

@@ -13,7 +13,7 @@ pub use crate::search::demand::{Depth, Path, Use};
 pub use crate::search::{Block, Cont, Fact, Known, Plans, Purity, Rank, Search, State};
 pub use crate::stack::check_stack;
 use crate::value::{Boxed, Slot};
-pub use crate::value::{Store, Value, note_change};
+pub use crate::value::{Store, Value};
 
 /// Gives an error its place in the source.
 pub trait At {
@@ -127,6 +127,18 @@ pub fn list<const N: usize>(mut elements: [Value; N]) -> Value {
     let list = take_all(&mut elements);
     std::mem::forget(elements);
     list
+}
+
+/// The list that a rest parameter gets.
+pub fn rest(arguments: &[&Value]) -> Value {
+    Value::list(arguments.iter().copied().cloned())
+}
+
+/// The result of a `set!`, which the search is told of.
+#[inline]
+pub fn changed(result: Value) -> Value {
+    crate::value::note_change();
+    result
 }
 
 /// The cell of a local variable that is assigned, or is captured before it is defined.

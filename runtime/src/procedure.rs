@@ -106,7 +106,7 @@ thread_local! {
 
 /// Calls `procedure` and returns its result.
 pub fn call(procedure: &Value, arguments: &[&Value]) -> Result {
-    finish(start(procedure, arguments)?)
+    finish(start(procedure, arguments))
 }
 
 /// Calls `procedure` in tail position. The result must go straight to [`finish`], or be returned
@@ -123,8 +123,11 @@ pub fn tail_call(procedure: &Value, arguments: &[&Value]) -> Result {
 
 /// Makes the tail calls that `result` stands for, if any.
 #[inline]
-pub fn finish(result: Value) -> Result {
-    if result.is(const { &Value::PENDING }) { bounce() } else { Ok(result) }
+pub fn finish(result: Result) -> Result {
+    match result {
+        Ok(value) if value.is(const { &Value::PENDING }) => bounce(),
+        result => result,
+    }
 }
 
 #[inline(always)]

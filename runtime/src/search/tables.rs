@@ -188,6 +188,12 @@ impl Search {
         self.run(&Cont::new(Next::Return(table), k.0.demand, k.0.wanted.clone()), call, Value::VOID)
     }
 
+    /// A call that is not a tail call, of a function that needs no table to end. It gets one unless
+    /// some argument is only carried, since a table would keep apart what merging brings together.
+    pub fn share(&mut self, k: &Cont, call: State) -> Result<()> {
+        if call.plan(k.0.demand).carries { self.jump(k, call) } else { self.call(k, call) }
+    }
+
     pub(super) fn key(&self, k: &Cont, state: State, setting: u64, wanted: Wanted) -> Key {
         let context = context_of(&self.world_for(&state), state.purity);
         Key { plan: state.plan(k.0.demand), state, setting, wanted, context }

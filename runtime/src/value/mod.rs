@@ -47,6 +47,11 @@ impl Value {
         self.bits() == other.bits()
     }
 
+    /// Whether nothing is `equal?` to this but the very same word.
+    pub fn is_unique_word(&self) -> bool {
+        matches!(self.view(), View::Null | View::Void | View::Bool(_) | View::Char(_) | View::Small(_) | View::Symbol(_))
+    }
+
     /// Whether this is anything but `#f`.
     #[inline(always)]
     pub fn is_true(&self) -> bool {

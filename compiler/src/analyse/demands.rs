@@ -1,0 +1,207 @@
+//! How each block uses its variables: which parts it inspects, and which it carries to its result.
+//!
+//! This is a backward analysis over access paths, with one summary for each block and function.
+//! The uses, and their composition, are the runtime's ([`ranked_runtime::search::demand`]).
+
+use ranked_runtime::search::Purity;
+use ranked_runtime::search::demand::{Depth, Path, Use, compose, simplify};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::ast::Var;
+use crate::code::{Atom, FunctionId, Kind, Op};
+use crate::cps::{BlockId, Body, Expr, How, Program, Step, Target};
+use crate::primitives::{construction, selection, tests_shape};
+
+const EVERYTHING: &[Use] = &[Use::ALL];
+const FEEDS: &[Use] = &[Use::Feed(Path::HERE, Depth::Whole, Path::HERE)];
+const SHAPE_FEEDS: &[Use] = &[Use::Feed(Path::HERE, Depth::Shape, Path::HERE)];
+const SHAPE: &[Use] = &[Use::Inspect(Path::HERE, Depth::Shape)];
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Unit {
+    Block(BlockId),
+    Function(FunctionId),
+}
+
+/// For each block, the uses of its variables and then of the value that it binds.
+#[derive(Default)]
+pub struct Demands(FxHashMap<Unit, Vec<Vec<Use>>>);
+
+impl Demands {
+    /// The demands of every block of `program`.
+    pub fn of(program: &Program) -> Self {
+        let mut demands = Self::default();
+        let mut readers: FxHashMap<Unit, FxHashSet<Unit>> = FxHashMap::default();
+        // Inner blocks have the lower numbers, and are best done first.
+        let mut stale: Vec<_> = (0..program.blocks.len()).rev().map(|index| Unit::Block(BlockId(index))).collect();
+        let mut queued: FxHashSet<_> = stale.iter().copied().collect();
+        while let Some(unit) = stale.pop() {
+            queued.remove(&unit);
+            let (summary, read) = demands.summarise(program, unit);
+            for other in read {
+                readers.entry(other).or_default().insert(unit);
+                stale.extend((!demands.0.contains_key(&other) && other != unit && queued.insert(other)).then_some(other));
+            }
+            if demands.0.get(&unit) != Some(&summary) {
+                demands.0.insert(unit, summary);
+                stale.extend(readers.get(&unit).into_iter().flatten().filter(|&&reader| queued.insert(reader)));
+            }
+        }
+        demands
+    }
+
+    /// The uses of the block's variables, and last of the value that it binds.
+    pub fn of_block(&self, block: BlockId) -> &[Vec<Use>] {
+        &self.0[&Unit::Block(block)]
+    }
+
+    /// The unit's summary, and the units whose summaries that rests on.
+    fn summarise(&self, program: &Program, unit: Unit) -> (Vec<Vec<Use>>, Vec<Unit>) {
+        let (variables, body): (Vec<_>, _) = match unit {
+            Unit::Block(id) => {
+                let block = &program.blocks[id.0];
+                let variables = block.variables.iter().copied().map(Some).chain([block.value]).collect();
+                (variables, Some(&block.body).filter(|_| block.effect.purity != Purity::Impure))
+            }
+            Unit::Function(id) => {
+                let function = &program.functions[id.0];
+                (function.parameters.iter().copied().map(Some).collect(), Some(&function.body))
+            }
+        };
+        let mut walk = Walk { demands: self, uses: FxHashMap::default(), labels: FxHashMap::default(), read: Vec::new() };
+        for (variable, so_far) in variables.iter().zip(self.0.get(&unit).into_iter().flatten()) {
+            walk.uses.extend(variable.map(|variable| (variable, so_far.clone())));
+        }
+        body.inspect(|body| walk.body(body, &[Use::RESULT], matches!(unit, Unit::Block(_))));
+        let summary = |variable: &Option<Var>| body.and(*variable).map_or(EVERYTHING.to_vec(), |variable| walk.of(variable));
+        (variables.iter().map(summary).collect(), walk.read)
+    }
+}
+
+struct Walk<'a> {
+    demands: &'a Demands,
+    uses: FxHashMap<Var, Vec<Use>>,
+    labels: FxHashMap<Var, &'a [Var]>,
+    read: Vec<Unit>,
+}
+
+impl<'a> Walk<'a> {
+    fn of(&self, variable: Var) -> Vec<Use> {
+        self.uses.get(&variable).cloned().unwrap_or_default()
+    }
+
+    /// Notes that `atom` has the `inner` uses in something whose result has the `outer` ones.
+    fn add(&mut self, atom: &Atom, inner: &[Use], outer: &[Use]) {
+        let Some(variable) = atom.local() else { return };
+        let (uses, more) = (self.uses.entry(variable).or_default(), compose(inner, outer));
+        if !more.iter().all(|one| uses.contains(one)) {
+            *uses = simplify([&uses[..], &more].concat());
+        }
+    }
+
+    /// `searching` says that the body ends in a step of the search, and not in a value.
+    fn body(&mut self, body: &'a Body, result: &[Use], searching: bool) {
+        self.expr(&body.tail, result, searching);
+        for (variable, step) in body.steps.iter().rev() {
+            self.expr(step, &self.of(*variable), false);
+        }
+    }
+
+    fn expr(&mut self, expr: &'a Expr, result: &[Use], searching: bool) {
+        match &expr.kind {
+            Kind::Op(op, operands) => self.op(expr, *op, operands, result),
+            Kind::If(test, yes, no) => {
+                self.add(test, if searching { SHAPE } else { SHAPE_FEEDS }, result);
+                self.body(yes, result, searching);
+                self.body(no, result, searching);
+            }
+            Kind::Join(join) => {
+                self.labels.insert(join.label, &join.parameters);
+                let parameters = |walk: &Self| join.parameters.iter().map(|&parameter| walk.of(parameter)).collect::<Vec<_>>();
+                super::until_stable(|| {
+                    let before = parameters(self);
+                    self.body(&join.target, result, searching);
+                    parameters(self) != before
+                });
+                self.body(&join.entry, result, searching);
+            }
+            Kind::Special(step) => self.step(step, result),
+        }
+    }
+
+    fn op(&mut self, expr: &Expr, op: Op, operands: &[Atom], result: &[Use]) {
+        if let Some((whole, path)) = selection(expr) {
+            return self.add(whole, &[Use::Copy(path, Path::HERE)], result);
+        }
+        if let Some(parts) = construction(expr) {
+            for (part, place) in parts {
+                self.add(part, &[place.map_or(FEEDS[0], |place| Use::Copy(Path::HERE, place))], result);
+            }
+            return;
+        }
+        let inner = match op {
+            Op::Call(function) => return self.pass(Unit::Function(function), operands, result),
+            Op::Jump(label) => {
+                for (operand, &parameter) in operands.iter().zip(self.labels[&label]) {
+                    self.add(operand, &self.of(parameter), &[Use::RESULT]);
+                }
+                return;
+            }
+            Op::Primitive(primitive) if tests_shape(primitive.name()) => {
+                let Some((tested, others)) = operands.split_last() else { return };
+                others.iter().for_each(|other| self.add(other, FEEDS, result));
+                return self.add(tested, SHAPE_FEEDS, result);
+            }
+            Op::Copy | Op::Defined(_) => &[Use::RESULT],
+            Op::Primitive(_) | Op::Apply | Op::Closure(_) | Op::Global(_) | Op::ReadCell(_) => FEEDS,
+            Op::SetGlobal(..) | Op::Cell(_) | Op::SetCell(_) => EVERYTHING,
+        };
+        operands.iter().for_each(|operand| self.add(operand, inner, result));
+    }
+
+    fn summary(&mut self, unit: Unit) -> &'a [Vec<Use>] {
+        self.read.push(unit);
+        self.demands.0.get(&unit).map_or(&[], Vec::as_slice)
+    }
+
+    fn pass(&mut self, unit: Unit, operands: &[Atom], result: &[Use]) {
+        let summary = self.summary(unit);
+        operands.iter().zip(summary).for_each(|(operand, uses)| self.add(operand, uses, result));
+    }
+
+    fn enter(&mut self, target: &Target, result: &[Use]) {
+        self.pass(Unit::Block(target.block), &target.variables, result);
+    }
+
+    fn step(&mut self, step: &'a Step, result: &[Use]) {
+        match step {
+            Step::Done => {}
+            Step::Ranking(target) => self.enter(target, result),
+            Step::Pass(value) => self.add(value, &[Use::RESULT], result),
+            Step::Give(value) => self.add(value, &[Use::RESULT, SHAPE[0]], result),
+            Step::Each(list) => self.add(list, EVERYTHING, result),
+            Step::Later(rank, arm, rest) => {
+                self.add(rank, EVERYTHING, result);
+                match arm {
+                    crate::cps::Arm::Block(target) => self.enter(target, result),
+                    crate::cps::Arm::Plain(value) => self.add(value, &[Use::RESULT], result),
+                    crate::cps::Arm::Value(value) => self.add(value, &[Use::RESULT, SHAPE[0]], result),
+                }
+                self.body(rest, result, true);
+            }
+            Step::Bind(target, source) => {
+                self.enter(target, result);
+                let value = self.summary(Unit::Block(target.block)).last().map_or(Vec::new(), |uses| compose(uses, result));
+                self.body(source, &value, true);
+            }
+            Step::Go(how, target) => {
+                how.operand().inspect(|operand| self.add(operand, EVERYTHING, result));
+                match how {
+                    How::Enter | How::Jump | How::Share | How::Normalise(_) => self.enter(target, result),
+                    // Whole values are counted, remembered, or make the key of a table.
+                    How::Call | How::Limit(_) | How::Recall(_) => target.variables.iter().for_each(|variable| self.add(variable, EVERYTHING, result)),
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,228 @@
+//! What code does besides giving values, and so which liberties the search may take with it.
+//!
+//! The effect of a ranked form includes those of its arms, though they run later. Consuming a
+//! ranking from a variable has none: it is evaluated once, however often it is consumed.
+
+use std::cell::RefCell;
+
+use ranked_runtime::primitive::{self, Primitive};
+use ranked_runtime::search::Purity;
+use ranked_runtime::value::Store;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Rankings, until_stable};
+use crate::ast::Var;
+use crate::code::{Atom, FunctionId, Kind, Op, Procedure, ProcedureId, Write};
+use crate::flat::{Body, Expr, Program, Ranked};
+use crate::primitives::reads_data;
+
+/// What one piece of code may do.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Effect {
+    /// Whether it reads or changes anything.
+    pub purity: Purity,
+    /// Whether it reads a world variable.
+    pub worldly: bool,
+}
+
+impl Effect {
+    /// No effect.
+    pub const NONE: Self = Self::of(Purity::Pure);
+
+    const fn of(purity: Purity) -> Self {
+        Self { purity, worldly: false }
+    }
+
+    /// The effects of both.
+    #[must_use]
+    pub fn and(self, other: Self) -> Self {
+        Self { purity: self.purity.max(other.purity), worldly: self.worldly || other.worldly }
+    }
+}
+
+/// The effects of a program's code.
+pub struct Effects {
+    /// The kinds of data that the program changes.
+    pub changes: Vec<Store>,
+    /// Whether no ranked form is impure, so that nothing changes while a search runs.
+    pub searches_are_pure: bool,
+    /// Whether the program has world variables.
+    pub has_worlds: bool,
+    /// What all code is taken to do.
+    least: Purity,
+    /// What a procedure from outside the program may do, such as a parameter or a host's closure.
+    foreign: Purity,
+    assigned: FxHashSet<Var>,
+    /// The variables that hold a closure that was made on the spot.
+    closures: FxHashMap<Var, ProcedureId>,
+    /// The procedures that an unknown call may reach.
+    escaping: Vec<ProcedureId>,
+    procedures: Vec<Procedure>,
+    /// The expressions that may be rankings from elsewhere, in a program that has worlds.
+    opaque: FxHashSet<*const Expr>,
+    functions: Vec<Effect>,
+    known: RefCell<FxHashMap<*const Body, Effect>>,
+    /// By the number of arguments, if that is known.
+    known_calls: RefCell<FxHashMap<Option<usize>, Effect>>,
+}
+
+impl Effects {
+    pub(super) fn of(program: &Program, rankings: &Rankings, optimise: bool) -> Self {
+        let mut effects = Self::survey(program, rankings, optimise);
+        until_stable(|| {
+            effects.known.take();
+            effects.known_calls.take();
+            let before = effects.functions.clone();
+            for (index, function) in program.functions.iter().enumerate().rev() {
+                effects.functions[index] = effects.of_body(&function.body);
+            }
+            effects.functions != before
+        });
+        let mut searches_are_pure = true;
+        each_expr(program, |_, expr| {
+            searches_are_pure &= !matches!(expr.kind, Kind::Special(_)) || effects.of_expr(expr).purity != Purity::Impure;
+        });
+        Self { searches_are_pure, ..effects }
+    }
+
+    fn survey(program: &Program, rankings: &Rankings, optimise: bool) -> Self {
+        let (mut closures, mut escaping, mut opaque) = (FxHashMap::default(), FxHashSet::default(), FxHashSet::default());
+        let (mut primitives, mut kept, mut has_worlds) = (Vec::new(), FxHashSet::default(), false);
+        each_expr(program, |var, expr| {
+            match (&expr.kind, var) {
+                (Kind::Op(Op::Closure(procedure), _), Some(var)) => drop(closures.insert(var, *procedure)),
+                (Kind::Op(Op::Closure(procedure), _), None) => drop(escaping.insert(*procedure)),
+                (Kind::Op(Op::Primitive(primitive), _), _) => primitives.push(*primitive),
+                (Kind::Special(Ranked::Recall(..)), _) => has_worlds = true,
+                _ => {}
+            }
+            let operands = expr.atoms().into_iter().enumerate();
+            kept.extend(operands.filter(|&(position, _)| !is_called(expr, position)).filter_map(|(_, atom)| atom.local()));
+            if matches!(expr.kind, Kind::Op(..)) && var.is_none() && rankings.may_be(expr) && !matches!(expr.kind, Kind::Op(Op::Call(_), _)) {
+                opaque.insert(std::ptr::from_ref(expr));
+            }
+        });
+        escaping.extend(closures.iter().filter(|(var, _)| kept.contains(var)).map(|(_, procedure)| procedure));
+        let procedures = program.tables.procedures.clone();
+        primitives.extend(procedures.iter().filter_map(|procedure| if let Procedure::Primitive(primitive) = procedure { Some(primitive) } else { None }));
+        let is_changed = |store: &Store| primitives.iter().any(|primitive| primitive.effect == primitive::Effect::Changes(*store));
+        let changes: Vec<_> = [Store::Vectors, Store::Strings, Store::Boxes, Store::Tables].into_iter().filter(is_changed).collect();
+        let variables = program.tables.variables.iter().zip(0..);
+        Self {
+            changes,
+            searches_are_pure: false, has_worlds,
+            least: if optimise { Purity::Pure } else { Purity::Impure },
+            foreign: if program.tables.exports.is_empty() { Purity::Reads } else { Purity::Impure },
+            assigned: variables.filter(|(variable, _)| variable.assigned).map(|(_, index)| Var(index)).collect(),
+            closures,
+            escaping: escaping.into_iter().collect(),
+            procedures,
+            opaque: if has_worlds { opaque } else { FxHashSet::default() },
+            functions: vec![Effect::NONE; program.functions.len()],
+            known: RefCell::default(),
+            known_calls: RefCell::default(),
+        }
+    }
+
+    /// The effect of a call.
+    pub fn of_function(&self, function: FunctionId) -> Effect {
+        self.functions[function.0]
+    }
+
+    /// The effect of a body, with all that it leaves for later.
+    pub fn of_body(&self, body: &Body) -> Effect {
+        if let Some(&effect) = self.known.borrow().get(&std::ptr::from_ref(body)) {
+            return effect;
+        }
+        let effect = self.of_steps(body).and(self.of_expr(&body.tail));
+        self.known.borrow_mut().insert(body, effect);
+        effect
+    }
+
+    fn of_steps(&self, body: &Body) -> Effect {
+        body.steps.iter().fold(Effect::of(self.least), |effect, (_, step)| effect.and(self.of_expr(step)))
+    }
+
+    /// The purity of what runs when `body` is evaluated, leaving aside the arms that wait.
+    pub fn at_once(&self, body: &Body) -> Purity {
+        let tail = match &body.tail.kind {
+            Kind::Special(form) => form.eager().into_iter().map(|operand| self.at_once(operand)).max().unwrap_or(Purity::Pure),
+            _ => self.of_expr(&body.tail).purity,
+        };
+        tail.max(self.of_steps(body).purity)
+    }
+
+    /// The effect of an expression, with all that it leaves for later.
+    pub fn of_expr(&self, expr: &Expr) -> Effect {
+        let inside = expr.bodies().into_iter().fold(Effect::of(self.least), |effect, body| effect.and(self.of_body(body)));
+        match &expr.kind {
+            Kind::Op(op, operands) => {
+                inside.and(self.of_op(expr, *op, operands)).and(Effect { worldly: self.opaque.contains(&std::ptr::from_ref(expr)), ..Effect::NONE })
+            }
+            Kind::Special(Ranked::Recall(..)) => Effect { worldly: true, ..inside },
+            Kind::Special(Ranked::Asked(_)) => Effect { worldly: false, ..inside },
+            Kind::Special(Ranked::Tabled(_)) => Effect { purity: Purity::Pure, ..inside },
+            Kind::If(..) | Kind::Join(_) | Kind::Special(_) => inside,
+        }
+    }
+
+    fn of_op(&self, expr: &Expr, op: Op, operands: &[Atom]) -> Effect {
+        match op {
+            Op::Call(function) => self.of_function(function),
+            Op::Apply => self.of_calling(&operands[0], Some(operands.len() - 1)),
+            Op::Primitive(primitive) => {
+                let called = operands.iter().enumerate().filter(|&(position, _)| is_called(expr, position));
+                called.fold(Effect::of(self.of_primitive(primitive)), |effect, (_, procedure)| effect.and(self.of_calling(procedure, None)))
+            }
+            Op::Global(var) | Op::ReadCell(var) if self.assigned.contains(&var) => Effect::of(Purity::Reads),
+            Op::Cell(var) if self.assigned.contains(&var) => Effect::of(Purity::Impure),
+            Op::SetGlobal(..) | Op::SetCell(Write::Assign) => Effect::of(Purity::Impure),
+            Op::Copy | Op::Closure(_) | Op::Jump(_) | Op::Global(_) | Op::Cell(_) | Op::ReadCell(_) | Op::SetCell(Write::Define) | Op::Defined(_) => Effect::NONE,
+        }
+    }
+
+    fn of_primitive(&self, primitive: &Primitive) -> Purity {
+        match primitive.effect {
+            primitive::Effect::Impure | primitive::Effect::Changes(_) => Purity::Impure,
+            primitive::Effect::Makes(store) if self.changes.contains(&store) => Purity::Impure,
+            _ if reads_data(primitive) && !self.changes.is_empty() => Purity::Reads,
+            _ => Purity::Pure,
+        }
+    }
+
+    fn of_calling(&self, procedure: &Atom, arguments: Option<usize>) -> Effect {
+        let Some(var) = procedure.local() else { return Effect::NONE };
+        if let Some(&procedure) = self.closures.get(&var) {
+            return self.of_procedure(procedure, false);
+        }
+        *self.known_calls.borrow_mut().entry(arguments).or_insert_with(|| {
+            let reached = self.escaping.iter().filter(|id| arguments.is_none_or(|count| self.procedures[id.0].takes(count)));
+            reached.fold(Effect::of(self.foreign), |effect, &procedure| effect.and(self.of_procedure(procedure, true)))
+        })
+    }
+
+    fn of_procedure(&self, id: ProcedureId, is_unknown: bool) -> Effect {
+        match &self.procedures[id.0] {
+            // A primitive that calls its operand may call anything that has escaped.
+            Procedure::Primitive(primitive) if primitive.parameters.iter().any(|(_, role)| role.called) => {
+                let reached = self.escaping.iter().filter(|other| matches!(self.procedures[other.0], Procedure::Lambda { .. }) || !is_unknown && **other != id);
+                reached.fold(Effect::of(self.of_primitive(primitive).max(self.foreign)), |effect, &other| effect.and(self.of_procedure(other, true)))
+            }
+            Procedure::Primitive(primitive) => Effect::of(self.of_primitive(primitive)),
+            lambda @ Procedure::Lambda { .. } => lambda.functions().fold(Effect::NONE, |effect, function| effect.and(self.of_function(function))),
+        }
+    }
+}
+
+fn each_expr<'a>(program: &'a Program, mut visit: impl FnMut(Option<Var>, &'a Expr)) {
+    program.functions.iter().for_each(|function| function.body.each_expr(&mut visit));
+}
+
+/// Whether the operand at `position` is only called, and not kept.
+fn is_called(expr: &Expr, position: usize) -> bool {
+    match expr.kind {
+        Kind::Op(Op::Primitive(primitive), _) => primitive.parameters.get(position).is_some_and(|(_, role)| role.called),
+        Kind::Op(Op::Apply, _) => position == 0,
+        _ => false,
+    }
+}

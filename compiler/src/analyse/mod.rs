@@ -1,0 +1,48 @@
+//! Facts about a program, each kind a value of its own.
+//!
+//! Lowering reads an [`Analysis`] of the flat program. Generation reads the [`Demands`] and the
+//! [`Equalities`] of the CPS program, which tell the search what to merge on and what to test early.
+
+mod calls;
+mod demands;
+mod effects;
+mod equalities;
+mod grounding;
+mod rankings;
+
+pub use calls::Cycles;
+pub use demands::Demands;
+pub use effects::{Effect, Effects};
+pub use equalities::{Data, Equalities};
+pub use grounding::Grounding;
+pub use rankings::Rankings;
+
+use crate::flat::Program;
+
+/// What is known about a flat program.
+pub struct Analysis {
+    /// Which functions call each other.
+    pub recursion: Cycles,
+    /// Which functions call each other in tail position.
+    pub tail_recursion: Cycles,
+    /// Where rankings can be.
+    pub rankings: Rankings,
+    /// What code does besides giving values.
+    pub effects: Effects,
+    /// Which rankings need no normalising.
+    pub grounding: Grounding,
+}
+
+/// Analyses `program`. Unless it is to be optimised, all code is taken to be impure.
+pub fn analyse(program: &Program, optimise: bool) -> Analysis {
+    let recursion = Cycles::of_calls(&program.functions);
+    let rankings = Rankings::of(program);
+    let effects = Effects::of(program, &rankings, optimise);
+    let grounding = Grounding::of(program, &recursion, &rankings);
+    Analysis { recursion, tail_recursion: Cycles::of_tail_calls(&program.functions), rankings, effects, grounding }
+}
+
+/// Repeats `round` until it reports that nothing has changed.
+pub fn until_stable(mut round: impl FnMut() -> bool) {
+    while round() {}
+}

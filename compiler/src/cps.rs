@@ -1,0 +1,164 @@
+//! The CPS program: plain [code](crate::code) in direct style, and ranked code cut into blocks.
+//!
+//! A block has a continuation, `k`, and returns nothing: each way through it ends in a step.
+//!
+//! ```text
+//! special ::= (ranking target)                 in direct code: a block as a value
+//!           | (done) | (pass atom) | (give atom) | (each atom)
+//!           | (later atom arm body)            puts the arm on the agenda, then goes on
+//!           | (bind target body)               runs the body with the block in front of k
+//!           | (how target)                     goes on to a block
+//! target  ::= (block atom …)
+//! ```
+
+use crate::analyse::Effect;
+use crate::ast::Var;
+use crate::code::{self, Atom, Special, Tables};
+use crate::source::Span;
+
+/// A CPS program. Every function and block in it can be reached.
+#[derive(Debug)]
+pub struct Program {
+    /// Its variables and procedures.
+    pub tables: Tables,
+    /// Indexed by [`FunctionId`](code::FunctionId).
+    pub functions: Vec<Function>,
+    /// Indexed by [`BlockId`].
+    pub blocks: Vec<Block>,
+    /// The kinds of data that it changes.
+    pub changes: Vec<ranked_runtime::value::Store>,
+}
+
+/// A function of a CPS program.
+pub type Function = code::Function<Step>;
+/// A body of a CPS program.
+pub type Body = code::Body<Step>;
+/// An expression of a CPS program.
+pub type Expr = code::Expr<Step>;
+
+/// The number of a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BlockId(pub usize);
+
+/// A piece of ranked code.
+#[derive(Debug)]
+pub struct Block {
+    /// A name for it, after the function that it is part of.
+    pub name: String,
+    /// Its live variables.
+    pub variables: Vec<Var>,
+    /// The variable that it binds, if it follows a binding.
+    pub value: Option<Var>,
+    /// The code.
+    pub body: Body,
+    /// What it does besides giving values.
+    pub effect: Effect,
+    /// Whether it pays to merge the arrivals at it.
+    pub merges: bool,
+    /// Its place.
+    pub span: Span,
+}
+
+/// A block, and the values of its variables.
+#[derive(Clone, Debug)]
+pub struct Target {
+    /// The block.
+    pub block: BlockId,
+    /// The values.
+    pub variables: Vec<Atom>,
+}
+
+/// A step of the search.
+#[derive(Debug)]
+pub enum Step {
+    /// The ranking that a block gives, as a value.
+    Ranking(Target),
+    /// Gives nothing.
+    Done,
+    /// Gives this very value.
+    Pass(Atom),
+    /// Gives the values of a ranking, or a plain value.
+    Give(Atom),
+    /// Gives each element of a list.
+    Each(Atom),
+    /// Puts an arm on the agenda at a rank, then goes on.
+    Later(Atom, Arm, Body),
+    /// Runs the body, and then the block on each value that it gives.
+    Bind(Target, Body),
+    /// Goes on to a block.
+    Go(How, Target),
+}
+
+/// An arm that waits.
+#[derive(Debug)]
+pub enum Arm {
+    /// Code.
+    Block(Target),
+    /// A value that is no ranking.
+    Plain(Atom),
+    /// A value that may be a ranking.
+    Value(Atom),
+}
+
+/// A way to go on to a block. Each is a method of the runtime's `Search`.
+#[derive(Debug)]
+pub enum How {
+    /// Just run it.
+    Enter,
+    /// Merge with equal calls that have the same continuation.
+    Jump,
+    /// Table it.
+    Call,
+    /// Table it if none of its arguments is only carried, and otherwise jump.
+    Share,
+    /// Normalise its values, and cut them at this rank.
+    Normalise(Atom),
+    /// Normalise its values, and take this many.
+    Limit(Atom),
+    /// Use it as the prior of this world variable.
+    Recall(Atom),
+}
+
+impl How {
+    /// The operand, if it has one.
+    pub fn operand(&self) -> Option<&Atom> {
+        match self {
+            Self::Enter | Self::Jump | Self::Call | Self::Share => None,
+            Self::Normalise(operand) | Self::Limit(operand) | Self::Recall(operand) => Some(operand),
+        }
+    }
+
+    /// The name of the method.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Enter => "enter",
+            Self::Jump => "jump",
+            Self::Call => "call",
+            Self::Share => "share",
+            Self::Normalise(_) => "normalise",
+            Self::Limit(_) => "limit",
+            Self::Recall(_) => "recall",
+        }
+    }
+}
+
+impl Special for Step {
+    fn atoms(&self) -> Vec<&Atom> {
+        match self {
+            Self::Done => Vec::new(),
+            Self::Pass(atom) | Self::Give(atom) | Self::Each(atom) => vec![atom],
+            Self::Ranking(target) | Self::Bind(target, _) => target.variables.iter().collect(),
+            Self::Later(rank, Arm::Block(target), _) => target.variables.iter().chain([rank]).collect(),
+            Self::Later(rank, Arm::Plain(value) | Arm::Value(value), _) => vec![rank, value],
+            Self::Go(how, target) => target.variables.iter().chain(how.operand()).collect(),
+        }
+    }
+
+    fn bodies(&self) -> Vec<&Body> {
+        if let Self::Later(_, _, body) | Self::Bind(_, body) = self { vec![body] } else { Vec::new() }
+    }
+
+    fn bound(&self) -> Vec<Var> {
+        Vec::new()
+    }
+}

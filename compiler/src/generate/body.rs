@@ -1,0 +1,256 @@
+//! Bodies: bindings, branches and joins.
+//!
+//! Code is written from the end backwards, so that at each use of a variable it is known whether
+//! another follows. The last use moves the value, which is what lets a ranking have one owner.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+use rustc_hash::{FxHashMap, FxHashSet};
+use syn::Lifetime;
+
+use super::names::Names;
+use super::operations::is_test;
+use super::{Generator, LocalNames};
+use crate::ast::Var;
+use crate::code::{Atom, Join, Kind, Op};
+use crate::cps::{Body, Expr, Step};
+
+/// The Rust type that an expression is to have.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Want {
+    /// `Value`.
+    Value,
+    /// `bool`.
+    Bool,
+    /// The `Result` of a function.
+    Return,
+    /// The `Result<()>` of a block.
+    Step,
+}
+
+/// How to jump to a join, and what is live there.
+struct Label {
+    live: FxHashSet<Var>,
+    name: Lifetime,
+    /// The variable through which a loop passes its parameters. None for a jump forward.
+    next: Option<Ident>,
+}
+
+/// Writes one function.
+pub(super) struct Writer<'a> {
+    pub(super) generator: &'a Generator<'a>,
+    /// Whether the code uses the search and its continuation.
+    pub(super) takes_steps: bool,
+    names: Names<'a>,
+    locals: LocalNames,
+    /// The variables that are kept as a Rust `bool`.
+    booleans: FxHashSet<Var>,
+    /// The variables that the code written so far, which runs later, reads.
+    live: FxHashSet<Var>,
+    labels: FxHashMap<Var, Label>,
+}
+
+impl<'a> Writer<'a> {
+    pub(super) fn new(generator: &'a Generator<'a>) -> Self {
+        Self {
+            generator,
+            takes_steps: false,
+            names: Names::inside(&generator.names),
+            locals: LocalNames::default(),
+            booleans: FxHashSet::default(),
+            live: FxHashSet::default(),
+            labels: FxHashMap::default(),
+        }
+    }
+
+    pub(super) fn for_body(generator: &'a Generator<'a>, parameters: &[Var], body: &Body) -> Self {
+        let mut writer = Self::new(generator);
+        parameters.iter().for_each(|&parameter| _ = writer.name(parameter));
+        writer.survey(body);
+        writer
+    }
+
+    /// Names the variables in the order in which they are bound, and finds the booleans.
+    fn survey(&mut self, body: &Body) {
+        for (var, expr) in body.steps.iter().map(|(var, expr)| (Some(*var), expr)).chain([(None, &*body.tail)]) {
+            expr.bodies().into_iter().for_each(|inner| self.survey(inner));
+            let Some(var) = var else { continue };
+            self.name(var);
+            if !expr.any_tail(|end| !self.is_boolean(end)) {
+                self.booleans.insert(var);
+            }
+        }
+    }
+
+    fn is_boolean(&self, end: &Expr) -> bool {
+        match &end.kind {
+            Kind::Op(Op::Copy, operands) => self.is_boolean_atom(&operands[0]),
+            Kind::Op(Op::Jump(_), _) => true,
+            _ => is_test(end),
+        }
+    }
+
+    pub(super) fn is_boolean_atom(&self, atom: &Atom) -> bool {
+        match atom {
+            Atom::Local(var) => self.booleans.contains(var),
+            Atom::Constant(value) => *value == value.is_true().into(),
+        }
+    }
+
+    fn name(&mut self, var: Var) -> Ident {
+        self.locals.entry(var).or_insert_with(|| self.names.fresh(&self.generator.program.tables[var].name)).clone()
+    }
+
+    /// What binds `var`. No code before this can read it.
+    fn pattern(&mut self, var: Var) -> TokenStream {
+        let name = self.name(var);
+        if self.live.remove(&var) { quote!(#name) } else { quote!(_) }
+    }
+
+    pub(super) fn patterns(&mut self, variables: &[Var]) -> Vec<TokenStream> {
+        variables.iter().map(|&var| self.pattern(var)).collect()
+    }
+
+    /// The atom as a `Value` that the receiver keeps.
+    pub(super) fn owned(&mut self, atom: &Atom) -> TokenStream {
+        let is_needed_later = atom.local().is_some_and(|var| self.live.contains(&var) && !self.booleans.contains(&var));
+        let value = self.receiver(atom);
+        if is_needed_later { quote!(#value.clone()) } else { value }
+    }
+
+    pub(super) fn all_owned(&mut self, atoms: &[Atom]) -> Vec<TokenStream> {
+        let mut operands: Vec<_> = atoms.iter().rev().map(|atom| self.owned(atom)).collect();
+        operands.reverse();
+        operands
+    }
+
+    /// The atom as a `&Value`.
+    pub(super) fn borrowed(&mut self, atom: &Atom) -> TokenStream {
+        let value = self.receiver(atom);
+        quote!(&#value)
+    }
+
+    /// The atom as a `Value` to call a method on.
+    pub(super) fn receiver(&mut self, atom: &Atom) -> TokenStream {
+        match atom {
+            Atom::Constant(value) => self.generator.constant(value),
+            Atom::Local(var) => {
+                self.live.insert(*var);
+                let name = self.name(*var);
+                if self.booleans.contains(var) { quote!(Value::from(#name)) } else { quote!(#name) }
+            }
+        }
+    }
+
+    /// The atom as a `bool`.
+    pub(super) fn truth(&mut self, atom: &Atom) -> TokenStream {
+        match atom {
+            Atom::Constant(value) => {
+                let truth = value.is_true();
+                quote!(#truth)
+            }
+            Atom::Local(var) => {
+                self.live.insert(*var);
+                let name = self.name(*var);
+                if self.booleans.contains(var) { quote!(#name) } else { quote!(#name.is_true()) }
+            }
+        }
+    }
+
+    /// Statements, and then an expression.
+    pub(super) fn body(&mut self, body: &Body, want: Want) -> TokenStream {
+        let tail = self.expr(&body.tail, want);
+        let steps = self.steps(body);
+        quote!(#steps #tail)
+    }
+
+    fn steps(&mut self, body: &Body) -> TokenStream {
+        let statement = |(var, expr): &(Var, Expr)| {
+            let pattern = self.pattern(*var);
+            let value = self.expr(expr, if self.booleans.contains(var) { Want::Bool } else { Want::Value });
+            quote!(let #pattern = #value;)
+        };
+        body.steps.iter().rev().map(statement).collect::<Vec<_>>().into_iter().rev().collect()
+    }
+
+    fn expr(&mut self, expr: &Expr, want: Want) -> TokenStream {
+        match &expr.kind {
+            Kind::Op(Op::Jump(label), operands) => self.jump(*label, operands),
+            Kind::Op(op, operands) => self.operation(*op, operands, expr.span, want),
+            Kind::If(test, yes, no) => {
+                let after = self.live.clone();
+                let no = self.body(no, want);
+                let live_in_no = std::mem::replace(&mut self.live, after);
+                let yes = self.body(yes, want);
+                self.live.extend(live_in_no);
+                let test = self.truth(test);
+                quote!(if #test { #yes } else { #no })
+            }
+            Kind::Join(join) => self.join(join, want),
+            Kind::Special(step @ Step::Ranking(_)) if want == Want::Return => {
+                let ranking = self.step(step, expr.span);
+                quote!(Ok(#ranking))
+            }
+            Kind::Special(step) => self.step(step, expr.span),
+        }
+    }
+
+    fn lifetime(&mut self, name: &str) -> Lifetime {
+        let name = self.names.fresh(name);
+        Lifetime::new(&format!("'{name}"), name.span())
+    }
+
+    fn jump(&mut self, label: Var, operands: &[Atom]) -> TokenStream {
+        self.live.clone_from(&self.labels[&label].live);
+        let operands = self.all_owned(operands);
+        match &self.labels[&label] {
+            Label { name, next: Some(next), .. } => quote!(#next = (#(#operands,)*); continue #name),
+            Label { name, next: None, .. } => quote!(break #name (#(#operands,)*)),
+        }
+    }
+
+    /// ```text
+    /// 'done: {
+    ///     let mut next = 'label: { break 'done { entry } };      a jump here is a `break`
+    ///     'label: loop { let (x, …) = next; break 'label { target } }      and here a `continue`
+    /// }
+    /// ```
+    fn join(&mut self, join: &Join<Step>, want: Want) -> TokenStream {
+        let after = self.live.clone();
+        let name = self.lifetime(&self.generator.program.tables[join.label].name);
+        let is_jump_here = |end: &Expr| matches!(end.kind, Kind::Op(Op::Jump(label), _) if label == join.label);
+        let mut is_loop = false;
+        join.target.each_expr(&mut |_, expr| is_loop |= is_jump_here(expr));
+        let next = self.names.fresh("next");
+        if is_loop {
+            // What comes from outside the loop is needed again on the next turn.
+            let mut live = after.clone();
+            live.extend(join.target.free_variables().into_iter().filter(|var| !join.parameters.contains(var)));
+            live.extend(self.labels.values().flat_map(|outer| &outer.live));
+            self.labels.insert(join.label, Label { live, name: name.clone(), next: Some(next.clone()) });
+        }
+        let target = self.body(&join.target, want);
+        let parameters = self.patterns(&join.parameters);
+        let types = join.parameters.iter().map(|_| quote!(Value));
+        let (binding, target) = if is_loop {
+            (quote!(mut #next), quote!(#name: loop { let (#(#parameters,)*) = #next; break #name ({ #target }); }))
+        } else {
+            (quote!((#(#parameters,)*)), target)
+        };
+        let live = std::mem::replace(&mut self.live, after);
+        self.labels.insert(join.label, Label { live, name: name.clone(), next: None });
+        let code = match &join.entry.tail.kind {
+            Kind::Op(_, operands) if is_jump_here(&join.entry.tail) => {
+                self.live.clone_from(&self.labels[&join.label].live);
+                let (operands, steps) = (self.all_owned(operands), self.steps(&join.entry));
+                quote!({ #steps let #binding = (#(#operands,)*); #target })
+            }
+            _ => {
+                let (done, entry) = (self.lifetime("done"), self.body(&join.entry, want));
+                quote!(#done: { let #binding: (#(#types,)*) = #name: { break #done ({ #entry }) }; #target })
+            }
+        };
+        self.labels.remove(&join.label);
+        code
+    }
+}

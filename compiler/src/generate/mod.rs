@@ -1,0 +1,224 @@
+//! From [CPS](crate::cps) to Rust that depends on the runtime alone.
+//!
+//! ```text
+//! (define (twice x) (* 2 x))   →   fn twice(x: Value) -> Result {
+//!                                      rt::multiply(&Value::small(2), &x).at(&MAIN, 1, 19)
+//!                                  }
+//! ```
+//!
+//! Constants, closures that capture nothing, and globals live in the slots of one thread-local.
+
+mod blocks;
+mod body;
+mod names;
+mod operations;
+mod procedures;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use indexmap::IndexSet;
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+use ranked_runtime::Value;
+use rustc_hash::FxHashMap;
+
+use self::body::Writer;
+use self::names::Names;
+use crate::analyse::{Cycles, Demands, Equalities};
+use crate::ast::Var;
+use crate::code::{FunctionId, Kind, Op, Procedure, ProcedureId};
+use crate::cps::Program;
+use crate::source::{FileId, Sources, Span};
+use crate::{Export, Module};
+
+/// The Rust for `program`, with a `main` if it is to be an executable.
+pub fn generate(program: &Program, sources: &Sources, is_executable: bool) -> Module {
+    let (generator, exports) = Generator::new(program, sources);
+    let functions: Vec<_> = generator.in_source_order().map(|id| generator.function(id)).collect();
+    let blocks: Vec<_> = generator.blocks().collect();
+    let procedures: Vec<_> = (0..program.tables.procedures.len()).map(|index| generator.procedure(ProcedureId(index))).collect();
+    let getters: Vec<_> = exports.iter().zip(&program.tables.exports).map(|(export, own)| generator.getter(&export.getter, own.value)).collect();
+    // These come last, since the code above is what shows which files and constants are needed.
+    let (files, slots) = (generator.files(), generator.slots());
+    let getter_names = exports.iter().map(|export| &export.getter);
+    let main = is_executable.then(|| quote!(fn main() { ranked_runtime::ops::main(program::start) }));
+    let items = quote! {
+        #main
+        #(use program::#getter_names;)*
+        #[allow(dead_code, unreachable_code, unreachable_patterns, unused_braces, unused_imports, unused_labels, unused_parens, clippy::all, clippy::pedantic, clippy::nursery)]
+        mod program {
+            use ranked_runtime::library;
+            use ranked_runtime::ops::{self as rt, *};
+            #(#functions)* #(#blocks)* #(#procedures)* #(#getters)* #slots #files
+        }
+    };
+    Module { items, exports }
+}
+
+struct Generator<'a> {
+    program: &'a Program,
+    sources: &'a Sources,
+    demands: Demands,
+    equalities: Equalities,
+    recursion: Cycles,
+    /// Which functions may return a tail call that is still to be made.
+    bounces: Vec<bool>,
+    names: Names<'static>,
+    function_names: Vec<Ident>,
+    block_names: Vec<Ident>,
+    procedure_names: Vec<Ident>,
+    global_names: BTreeMap<Var, Ident>,
+    /// The procedures that capture nothing, in the order of their slots.
+    shared_closures: IndexSet<ProcedureId>,
+    /// The constants as they are written, in the order of their slots.
+    constants: RefCell<IndexSet<String>>,
+    quoted_files: RefCell<IndexSet<FileId>>,
+}
+
+impl<'a> Generator<'a> {
+    fn new(program: &'a Program, sources: &'a Sources) -> (Self, Vec<Export>) {
+        let tables = &program.tables;
+        let mut names = Names::top();
+        let export = |own: &crate::code::Exported| Export {
+            name: own.name.clone(),
+            span: own.span,
+            parameters: own.parameters.clone(),
+            getter: names.fresh(&format!("scheme value of {}", own.name)),
+        };
+        let exports = tables.exports.iter().map(export).collect();
+        let function_names = program.functions.iter().map(|function| names.fresh(&function.name)).collect();
+        let block_names = program.blocks.iter().map(|block| names.fresh(&block.name)).collect();
+        let procedure_name = |procedure: &Procedure| match procedure {
+            Procedure::Primitive(primitive) => names.fresh_upper(&format!("{} code", primitive.function)),
+            Procedure::Lambda { name, .. } => names.fresh_upper(&format!("{name} code")),
+        };
+        let procedure_names = tables.procedures.iter().map(procedure_name).collect();
+        let mut global_names = BTreeMap::new();
+        for part in &tables.top_level {
+            program.functions[part.0].body.each_expr(&mut |_, expr| {
+                if let Kind::Op(Op::SetGlobal(global, _), _) = expr.kind {
+                    global_names.entry(global).or_insert_with(|| names.fresh_upper(&format!("{} slot", tables[global].name)));
+                }
+            });
+        }
+        let captures = |id: &ProcedureId| matches!(&tables.procedures[id.0], Procedure::Lambda { captured, .. } if !captured.is_empty());
+        let generator = Self {
+            program,
+            sources,
+            demands: Demands::of(program),
+            equalities: Equalities::of(program),
+            recursion: Cycles::of_calls(&program.functions),
+            bounces: bouncing_functions(program),
+            names,
+            function_names,
+            block_names,
+            procedure_names,
+            global_names,
+            shared_closures: (0..tables.procedures.len()).map(ProcedureId).filter(|id| !captures(id)).collect(),
+            constants: RefCell::default(),
+            quoted_files: RefCell::default(),
+        };
+        (generator, exports)
+    }
+
+    fn in_source_order(&self) -> impl Iterator<Item = FunctionId> {
+        let mut order: Vec<_> = (0..self.program.functions.len()).map(FunctionId).collect();
+        order.sort_by_key(|id| self.program.functions[id.0].body.tail.span);
+        order.into_iter()
+    }
+
+    fn getter(&self, name: &Ident, value: Op) -> TokenStream {
+        let value = Writer::new(self).operand_free(value);
+        quote!(pub(super) fn #name() -> Result { start()?; Ok(#value) })
+    }
+
+    /// The file, line and column of `span`, unless it is in the prelude.
+    fn place(&self, span: Span) -> Option<(Ident, Literal, Literal)> {
+        if self.sources[span.file].built_in {
+            return None;
+        }
+        let (index, _) = self.quoted_files.borrow_mut().insert_full(span.file);
+        let (line, column) = self.sources.position(span);
+        Some((file_name(index), Literal::u32_unsuffixed(line), Literal::u32_unsuffixed(column)))
+    }
+
+    /// A call that gives an error the place of `span`.
+    fn at(&self, span: Span) -> Option<TokenStream> {
+        self.place(span).map(|(file, line, column)| quote!(.at(&#file, #line, #column)))
+    }
+
+    fn files(&self) -> TokenStream {
+        let file = |(index, id): (usize, &FileId)| {
+            let (name, path, text) = (file_name(index), &self.sources[*id].path, &self.sources[*id].text);
+            quote!(static #name: Source = Source { path: #path, text: #text };)
+        };
+        self.quoted_files.borrow().iter().enumerate().map(file).collect()
+    }
+
+    fn constant(&self, value: &Value) -> TokenStream {
+        let named = [(Value::TRUE, "TRUE"), (Value::FALSE, "FALSE"), (Value::NULL, "NULL"), (Value::VOID, "VOID"), (Value::EOF, "EOF"), (Value::UNDEFINED, "UNDEFINED")];
+        if let Some((_, name)) = named.iter().find(|(known, _)| known.is(value)) {
+            let name = format_ident!("{name}");
+            quote!(Value::#name)
+        } else if let Some(n) = value.as_small() {
+            let n = Literal::i64_unsuffixed(n);
+            quote!(Value::small(#n))
+        } else if let Some(c) = value.as_char() {
+            quote!(Value::char(#c))
+        } else if let Some(x) = value.as_float().filter(|x| x.is_finite()) {
+            quote!(Value::float(#x))
+        } else {
+            let (index, _) = self.constants.borrow_mut().insert_full(value.written().to_string());
+            let index = Literal::usize_unsuffixed(index);
+            quote!(slot(#index))
+        }
+    }
+
+    /// The slot of a closure that captures nothing.
+    fn closure_slot(&self, id: ProcedureId) -> Option<Ident> {
+        self.shared_closures.contains(&id).then(|| format_ident!("{}__AT", self.procedure_names[id.0]))
+    }
+
+    fn slots(&self) -> TokenStream {
+        let constants = self.constants.borrow();
+        let closures = self.shared_closures.iter().filter_map(|&id| self.closure_slot(id));
+        let names: Vec<_> = closures.chain(self.global_names.values().cloned()).collect();
+        let indices = (constants.len()..).map(Literal::usize_unsuffixed);
+        let count = Literal::usize_unsuffixed(constants.len() + names.len());
+        let data = format!("({})", constants.iter().map(String::as_str).collect::<Vec<_>>().join(" "));
+        let changes = self.program.changes.iter().map(|store| format_ident!("{store:?}"));
+        let codes = self.shared_closures.iter().map(|id| &self.procedure_names[id.0]);
+        let parts = self.program.tables.top_level.iter().map(|part| &self.function_names[part.0]);
+        quote! {
+            #(const #names: usize = #indices;)*
+            thread_local!(static SLOTS: Slots<#count> = const { Slots::new() });
+            fn slot(index: usize) -> Value { SLOTS.with(|slots| slots.get(index)) }
+            fn set_slot(index: usize, value: Value) -> Value { SLOTS.with(|slots| slots.set(index, value)) }
+            pub(super) fn start() -> Result<()> {
+                SLOTS.with(|slots| slots.start(&[#(Store::#changes),*], #data, &[#(&#codes),*], &[#(#parts),*]))
+            }
+        }
+    }
+}
+
+/// [`Names`] never gives two underscores in a row.
+fn file_name(index: usize) -> Ident {
+    format_ident!("FILE__{index}")
+}
+
+fn bouncing_functions(program: &Program) -> Vec<bool> {
+    let mut bounces = vec![false; program.functions.len()];
+    // No cycle of direct tail calls is left, so one pass from the callees up is enough.
+    for id in Cycles::of_tail_calls(&program.functions).bottom_up() {
+        bounces[id.0] = program.functions[id.0].body.tail.any_tail(|end| match end.kind {
+            Kind::Op(Op::Apply, _) => true,
+            Kind::Op(Op::Primitive(primitive), _) => primitive.tail_calls,
+            Kind::Op(Op::Call(callee), _) => bounces[callee.0],
+            _ => false,
+        });
+    }
+    bounces
+}
+
+type LocalNames = FxHashMap<Var, Ident>;

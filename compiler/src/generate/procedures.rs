@@ -1,0 +1,78 @@
+//! Functions, and the code of procedures that are used as values.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+use ranked_runtime::procedure::Arity;
+
+use super::Generator;
+use super::body::{Want, Writer};
+use super::operations::primitive_path;
+use crate::ast::Var;
+use crate::code::{FunctionId, Kind, Op, Procedure, ProcedureId};
+
+impl Generator<'_> {
+    pub(super) fn function(&self, id: FunctionId) -> TokenStream {
+        let function = &self.program.functions[id.0];
+        let mut writer = Writer::for_body(self, &function.parameters, &function.body);
+        let body = writer.body(&function.body, Want::Return);
+        let parameters = writer.patterns(&function.parameters);
+        let at = self.at(function.body.tail.span);
+        let check = self.may_recur(id).then(|| quote!(rt::check_stack()#at?;));
+        let name = &self.function_names[id.0];
+        quote!(fn #name(#(#parameters: Value),*) -> Result { #check #body })
+    }
+
+    fn may_recur(&self, id: FunctionId) -> bool {
+        let mut calls_unknown = false;
+        self.program.functions[id.0].body.each_expr(&mut |_, expr| {
+            calls_unknown |= match expr.kind {
+                Kind::Op(Op::Apply, _) => true,
+                Kind::Op(Op::Primitive(primitive), _) => primitive.parameters.iter().any(|(_, role)| role.called),
+                _ => false,
+            };
+        });
+        calls_unknown || self.recursion.is_recursive(id)
+    }
+
+    pub(super) fn procedure(&self, id: ProcedureId) -> TokenStream {
+        let code = &self.procedure_names[id.0];
+        let (name, arities, entry, tail_calls, rebuilt) = match &self.program.tables.procedures[id.0] {
+            Procedure::Primitive(primitive) => {
+                let path = primitive_path(primitive);
+                (primitive.name(), vec![primitive.arity()], quote!(|_, arguments| #path(arguments)), primitive.tail_calls, false)
+            }
+            Procedure::Lambda { name, clauses, captured, rebuilt } => {
+                let arms = clauses.iter().map(|&(arity, function)| self.clause(arity, function, captured));
+                let own = if captured.is_empty() { quote!(_) } else { quote!(captured) };
+                let entry = quote!(|#own, arguments| match arguments.len() {
+                    #(#arms,)*
+                    count => Err(#code.wrong_arity(count)),
+                });
+                let tail_calls = clauses.iter().any(|(_, function)| self.bounces[function.0]);
+                (&name[..], clauses.iter().map(|&(arity, _)| arity).collect(), entry, tail_calls, *rebuilt)
+            }
+        };
+        let arities = arities.into_iter().map(|Arity { min, max }| {
+            let (min, max) = (Literal::usize_unsuffixed(min), max.map(Literal::usize_unsuffixed));
+            max.map_or(quote!(Arity::at_least(#min)), |max| quote!(Arity { min: #min, max: Some(#max) }))
+        });
+        quote! {
+            static #code: Code = Code { name: #name, arity: &[#(#arities),*], entry: #entry, tail_calls: #tail_calls, rebuilt: #rebuilt };
+        }
+    }
+
+    /// The arm that runs `function` if the number of arguments fits.
+    fn clause(&self, arity: Arity, function: FunctionId, captured: &[Var]) -> TokenStream {
+        let count = Literal::usize_unsuffixed(arity.min);
+        let required = (0..arity.min).map(Literal::usize_unsuffixed).map(|index| quote!(arguments[#index].clone()));
+        let rest = arity.max.is_none().then(|| quote!(rt::rest(&arguments[#count..])));
+        let own = arity.min + usize::from(rest.is_some());
+        let free = self.program.functions[function.0].parameters[own..].iter().map(|var| {
+            let index = Literal::usize_unsuffixed(captured.binary_search(var).expect("a closure holds its clauses' free variables"));
+            quote!(captured[#index].clone())
+        });
+        let pattern = if rest.is_some() { quote!(#count..) } else { quote!(#count) };
+        let (name, operands) = (&self.function_names[function.0], required.chain(rest).chain(free));
+        quote!(#pattern => #name(#(#operands),*))
+    }
+}

@@ -1,0 +1,113 @@
+//! Plain code, in direct style. A ranked form in it becomes a value that holds a block.
+//!
+//! A function's tail call of itself becomes a loop. One to another function of its cycle goes
+//! through the runtime's trampoline, since Rust has no tail calls.
+
+use ranked_runtime::procedure::Arity;
+use ranked_runtime::search::Purity;
+
+use super::ranked::Position;
+use super::{Lowering, Steps, special};
+use crate::ast::Var;
+use crate::code::{Atom, FunctionId, Join, Kind, Op, Procedure, ProcedureId};
+use crate::cps::{Body, Expr, Function, Step};
+use crate::flat::{self, Ranked};
+use crate::source::Span;
+
+/// The function that an expression is in tail position of, and the label of its start.
+type Tail = Option<(FunctionId, Var)>;
+
+impl Lowering<'_> {
+    pub(super) fn function(&mut self, id: FunctionId) -> Function {
+        let flat::Function { name, parameters, body } = &self.source.functions[id.0];
+        self.name.clone_from(name);
+        let span = body.tail.span;
+        let label = self.tables.temporary(name, span);
+        let mut body = self.plain_body(body, Some((id, label)));
+        if body.tail.any_tail(|end| matches!(end.kind, Kind::Op(Op::Jump(to), _) if to == label)) {
+            let start = Expr::op(Op::Jump(label), parameters.iter().copied().map(Atom::Local).collect(), span);
+            let join = Join { label, parameters: parameters.clone(), target: body, entry: Body::new(Vec::new(), start) };
+            body = Body::new(Vec::new(), Expr { kind: Kind::Join(join), span });
+        }
+        Function { name: name.clone(), parameters: parameters.clone(), body }
+    }
+
+    fn plain_body(&mut self, body: &flat::Body, tail: Tail) -> Body {
+        let mut steps = Steps::new();
+        self.plain_steps(body, &mut steps);
+        let end = self.plain(&body.tail, tail, &mut steps);
+        Body::new(steps, end)
+    }
+
+    pub(super) fn plain_steps(&mut self, body: &flat::Body, steps: &mut Steps) {
+        for (var, expr) in &body.steps {
+            let lowered = self.plain(expr, None, steps);
+            steps.push((*var, lowered));
+        }
+    }
+
+    /// Evaluates `body` here and now.
+    pub(super) fn evaluate(&mut self, body: &flat::Body, steps: &mut Steps) -> Atom {
+        self.plain_steps(body, steps);
+        let value = self.plain(&body.tail, None, steps);
+        self.name(value, steps)
+    }
+
+    pub(super) fn plain(&mut self, expr: &flat::Expr, tail: Tail, steps: &mut Steps) -> Expr {
+        let span = expr.span;
+        let kind = match &expr.kind {
+            Kind::Op(Op::Call(callee), operands) => return self.plain_call(*callee, operands.clone(), tail, span, steps),
+            Kind::Op(op, operands) => Kind::Op(*op, operands.clone()),
+            Kind::If(test, yes, no) => Kind::If(test.clone(), self.plain_body(yes, tail), self.plain_body(no, tail)),
+            Kind::Join(Join { label, parameters, target, entry }) => {
+                self.ranked_labels.remove(label);
+                let (target, entry) = (self.plain_body(target, tail), self.plain_body(entry, tail));
+                Kind::Join(Join { label: *label, parameters: parameters.clone(), target, entry })
+            }
+            Kind::Special(Ranked::Asked(body)) if !self.analysis.rankings.is_ranked(&body.tail) => {
+                Kind::Op(Op::Copy, vec![self.evaluate(body, steps)])
+            }
+            Kind::Special(form) => return self.as_value(expr, form, steps),
+        };
+        Expr { kind, span }
+    }
+
+    fn plain_call(&mut self, callee: FunctionId, mut operands: Vec<Atom>, tail: Tail, span: Span, steps: &mut Steps) -> Expr {
+        let cycles = &self.analysis.tail_recursion;
+        match tail {
+            Some((caller, start)) if caller == callee => Expr::op(Op::Jump(start), operands, span),
+            Some((caller, _)) if cycles.cycle(caller) == cycles.cycle(callee) => {
+                let procedure = Expr::op(Op::Closure(self.bouncer(callee)), Vec::new(), span);
+                operands.insert(0, self.name(procedure, steps));
+                Expr::op(Op::Apply, operands, span)
+            }
+            _ => Expr::op(Op::Call(self.direct_form(callee)), operands, span),
+        }
+    }
+
+    fn bouncer(&mut self, source: FunctionId) -> ProcedureId {
+        let flat::Function { name, parameters, .. } = &self.source.functions[source.0];
+        let clauses = vec![(Arity::exactly(parameters.len()), self.direct_form(source))];
+        *self.bouncers.entry(source).or_insert_with(|| {
+            self.tables.procedures.push(Procedure::Lambda { name: name.clone(), clauses, captured: Vec::new(), rebuilt: false });
+            ProcedureId(self.tables.procedures.len() - 1)
+        })
+    }
+
+    /// The ranking as a value. An operand that is not pure has to be evaluated now.
+    fn as_value(&mut self, expr: &flat::Expr, form: &Ranked, steps: &mut Steps) -> Expr {
+        let effects = &self.analysis.effects;
+        let urgent: Vec<_> = form.eager().into_iter().filter(|operand| effects.at_once(operand) != Purity::Pure).collect();
+        for &operand in &urgent {
+            let value = self.evaluate(operand, steps);
+            self.hoisted.insert(operand, value);
+        }
+        let mut inner = Steps::new();
+        let end = self.ranked(expr, Position::START, &mut inner);
+        for operand in urgent {
+            self.hoisted.remove(&std::ptr::from_ref(operand));
+        }
+        let effect = if let Ranked::Asked(body) = form { effects.of_body(body) } else { effects.of_expr(expr) };
+        special(Step::Ranking(self.block("ranking", None, Body::new(inner, end), effect, expr.span)), expr.span)
+    }
+}

@@ -1,0 +1,166 @@
+//! From the [flat](crate::flat) program to [CPS](crate::cps).
+//!
+//! A function is lowered in direct style if plain code calls it (`direct`), to blocks if an
+//! R-expression does (`ranked`), or both. A whole `rlet*` becomes one chain of blocks:
+//!
+//! ```text
+//! (rlet* ((x (nrm a exc b))) (f x))
+//! →  (bind (after-x) (later 1 b (pass a)))      (block (after-x) x (jump (f x)))
+//! ```
+
+mod direct;
+mod ranked;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::analyse::{Analysis, Effect};
+use crate::ast::Var;
+use crate::code::{Atom, FunctionId, Kind, Op, Procedure, ProcedureId, Special, Tables};
+use crate::cps::{Block, BlockId, Body, Expr, Function, Program, Step, Target};
+use crate::flat::{self, Ranked};
+use crate::source::Span;
+
+type Steps = Vec<(Var, Expr)>;
+
+/// The CPS form of `program`. Unless it is to be optimised, every form that normalises does so.
+pub fn lower(program: &flat::Program, analysis: &Analysis, optimise: bool) -> Program {
+    let mut lowering = Lowering {
+        source: program,
+        analysis,
+        optimise,
+        tabled_cycles: tabled_cycles(program, analysis),
+        tables: program.tables.clone(),
+        functions: Vec::new(),
+        blocks: Vec::new(),
+        direct: FxHashMap::default(),
+        entries: FxHashMap::default(),
+        bouncers: FxHashMap::default(),
+        waiting: Vec::new(),
+        name: String::new(),
+        hoisted: FxHashMap::default(),
+        ranked_labels: FxHashSet::default(),
+    };
+    lowering.roots();
+    while let Some(job) = lowering.waiting.pop() {
+        match job {
+            Job::Direct(source, id) => lowering.functions[id.0] = Some(lowering.function(source)),
+            Job::Ranked(source, id) => lowering.blocks[id.0] = Some(lowering.entry_block(source)),
+        }
+    }
+    Program {
+        tables: lowering.tables,
+        functions: lowering.functions.into_iter().flatten().collect(),
+        blocks: lowering.blocks.into_iter().flatten().collect(),
+        changes: analysis.effects.changes.clone(),
+    }
+}
+
+/// The cycles of functions in which a binding waits for a recursive call. Only these can recur on
+/// the left, or make one call twice.
+fn tabled_cycles(program: &flat::Program, analysis: &Analysis) -> FxHashSet<usize> {
+    fn visit(expr: &flat::Expr, is_operand: bool, found: &mut impl FnMut(FunctionId)) {
+        if let (Kind::Op(Op::Call(callee), _), true) = (&expr.kind, is_operand) {
+            found(*callee);
+        }
+        let sources = if let Kind::Special(form @ Ranked::Let(..)) = &expr.kind { form.eager().len() } else { 0 };
+        let bodies = if let Kind::Special(form) = &expr.kind { form.bodies() } else { expr.bodies() };
+        bodies.into_iter().enumerate().for_each(|(index, body)| visit(&body.tail, is_operand || index < sources, found));
+    }
+    let mut cycles = FxHashSet::default();
+    for (index, function) in program.functions.iter().enumerate() {
+        let cycle = analysis.recursion.cycle(FunctionId(index));
+        visit(&function.body.tail, false, &mut |callee| cycles.extend((analysis.recursion.cycle(callee) == cycle).then_some(cycle)));
+    }
+    cycles
+}
+
+/// A function of the flat program that is still to be lowered, and where the result goes.
+enum Job {
+    Direct(FunctionId, FunctionId),
+    Ranked(FunctionId, BlockId),
+}
+
+struct Lowering<'a> {
+    source: &'a flat::Program,
+    analysis: &'a Analysis,
+    optimise: bool,
+    tabled_cycles: FxHashSet<usize>,
+    tables: Tables,
+    functions: Vec<Option<Function>>,
+    blocks: Vec<Option<Block>>,
+    /// The direct form of each function of the flat program.
+    direct: FxHashMap<FunctionId, FunctionId>,
+    /// The first block of each.
+    entries: FxHashMap<FunctionId, BlockId>,
+    /// The procedure through which each is reached by a tail call in a cycle.
+    bouncers: FxHashMap<FunctionId, ProcedureId>,
+    waiting: Vec<Job>,
+    /// The name of the function that is being lowered.
+    name: String,
+    /// The operands that have been evaluated before their form, and their values.
+    hoisted: FxHashMap<*const flat::Body, Atom>,
+    /// The joins that end in a step of the search.
+    ranked_labels: FxHashSet<Var>,
+}
+
+impl Lowering<'_> {
+    fn roots(&mut self) {
+        self.tables.top_level = self.source.tables.top_level.iter().map(|&part| self.direct_form(part)).collect();
+        let mut procedures = std::mem::take(&mut self.tables.procedures);
+        for procedure in &mut procedures {
+            if let Procedure::Lambda { clauses, .. } = procedure {
+                clauses.iter_mut().for_each(|(_, function)| *function = self.direct_form(*function));
+            }
+        }
+        self.tables.procedures = procedures;
+    }
+
+    fn direct_form(&mut self, source: FunctionId) -> FunctionId {
+        *self.direct.entry(source).or_insert_with(|| {
+            let id = FunctionId(self.functions.len());
+            self.functions.push(None);
+            self.waiting.push(Job::Direct(source, id));
+            id
+        })
+    }
+
+    fn entry(&mut self, source: FunctionId) -> BlockId {
+        *self.entries.entry(source).or_insert_with(|| {
+            let id = BlockId(self.blocks.len());
+            self.blocks.push(None);
+            self.waiting.push(Job::Ranked(source, id));
+            id
+        })
+    }
+
+    /// Makes `body` a block, which takes whichever variables it needs.
+    fn block(&mut self, role: &str, value: Option<Var>, body: Body, effect: Effect, span: Span) -> Target {
+        let variables: Vec<_> = body.free_variables().into_iter().filter(|&var| Some(var) != value).collect();
+        let target = Target { block: BlockId(self.blocks.len()), variables: variables.iter().copied().map(Atom::Local).collect() };
+        let (name, merges) = (format!("{} {role}", self.name), value.is_some() && branches(&body));
+        self.blocks.push(Some(Block { name, variables, value, body, effect, merges, span }));
+        target
+    }
+
+    /// An atom for the result of `expr`.
+    fn name(&mut self, expr: Expr, steps: &mut Steps) -> Atom {
+        if let Kind::Op(Op::Copy, operands) = &expr.kind {
+            return operands[0].clone();
+        }
+        let var = self.tables.temporary("result", expr.span);
+        steps.push((var, expr));
+        Atom::Local(var)
+    }
+}
+
+/// Whether `body` can do more than hand on one value. What it jumps to merges by itself.
+fn branches(body: &Body) -> bool {
+    body.tail.any_tail(|end| match &end.kind {
+        Kind::Special(Step::Done | Step::Pass(_) | Step::Go(crate::cps::How::Jump, _)) | Kind::Op(..) => false,
+        Kind::If(..) | Kind::Join(_) | Kind::Special(_) => true,
+    })
+}
+
+fn special(step: Step, span: Span) -> Expr {
+    Expr { kind: Kind::Special(step), span }
+}

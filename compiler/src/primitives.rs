@@ -1,0 +1,106 @@
+//! What the compiler knows about particular primitives, beyond their declarations.
+
+use std::sync::LazyLock;
+
+use ranked_runtime::library;
+use ranked_runtime::primitive::Primitive;
+use ranked_runtime::search::demand::Path;
+use rustc_hash::FxHashMap;
+
+use crate::code::{Atom, Expr};
+
+/// The primitive that the compiler itself needs to call.
+pub fn named(name: &str) -> &'static Primitive {
+    static BY_NAME: LazyLock<FxHashMap<&str, &Primitive>> =
+        LazyLock::new(|| library::primitives().map(|primitive| (primitive.name(), primitive)).collect());
+    BY_NAME[name]
+}
+
+/// The path of its Rust module below `library`.
+pub fn module(primitive: &Primitive) -> impl Iterator<Item = &'static str> {
+    primitive.module.split("::").skip_while(|&part| part != "library").skip(1)
+}
+
+fn family(primitive: &Primitive) -> &'static str {
+    module(primitive).next().unwrap_or_default()
+}
+
+/// Whether a call with many operands is calls with two, from the left.
+pub fn is_associative(primitive: &Primitive) -> bool {
+    matches!(primitive.name(), "+" | "-" | "*")
+}
+
+/// Whether it only looks at its operands and returns something new that holds none of them.
+pub fn keeps_nothing(primitive: &Primitive) -> bool {
+    let name = primitive.name();
+    matches!(family(primitive), "numbers" | "chars" | "strings" | "symbols" | "format" | "rankings")
+        || name.ends_with('?')
+        || matches!(name, "not" | "length" | "void")
+}
+
+/// Whether its result may be a ranking that was stored in some data.
+pub fn may_return_ranking(primitive: &Primitive) -> bool {
+    let builds = ["cons", "list", "reverse", "map", "range", "filter", "take", "vector", "#%struct-new", "hash", "hash-set"];
+    !keeps_nothing(primitive) && !builds.contains(&primitive.name())
+}
+
+/// Whether its result may depend on data that a program can change.
+pub fn reads_data(primitive: &Primitive) -> bool {
+    let name = primitive.name();
+    let on_pairs = ["cons", "list", "pair?", "null?", "not", "eq?", "eqv?", "void", "values", "reverse", "append", "length"];
+    !(family(primitive) == "numbers" || on_pairs.contains(&name) || name.starts_with("#%struct-") || selector(name).is_some())
+}
+
+/// Whether it looks only at the shape of its last operand.
+pub fn tests_shape(name: &str) -> bool {
+    matches!(name, "pair?" | "null?" | "not" | "#%struct-is?" | "ranking?")
+}
+
+fn selector(name: &str) -> Option<Path> {
+    const ORDINALS: [&str; 8] = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"];
+    if let Some(index) = ORDINALS.iter().position(|&ordinal| ordinal == name) {
+        return element(index);
+    }
+    let letters = if name == "rest" { "d" } else { name.strip_prefix('c')?.strip_suffix('r').filter(|letters| !letters.is_empty())? };
+    letters.chars().rev().try_fold(Path::HERE, |path, letter| match letter {
+        'a' => path.then(Path::CAR),
+        'd' => path.then(Path::CDR),
+        _ => None,
+    })
+}
+
+fn tail(count: usize) -> Option<Path> {
+    (0..count).try_fold(Path::HERE, |path, _| path.then(Path::CDR))
+}
+
+fn element(index: usize) -> Option<Path> {
+    tail(index)?.then(Path::CAR)
+}
+
+fn index(atom: &Atom) -> Option<usize> {
+    atom.constant()?.as_small()?.try_into().ok()
+}
+
+/// The operand and the path into it, if `expr` picks out a part of a value.
+pub fn selection<X>(expr: &Expr<X>) -> Option<(&Atom, Path)> {
+    match expr.primitive()? {
+        ("#%struct-ref", [_, instance, field, _]) => Some((instance, Path::field(index(field)?)?)),
+        ("list-ref", [list, position]) => Some((list, element(index(position)?)?)),
+        ("list-tail" | "drop", [list, count]) => Some((list, tail(index(count)?)?)),
+        (name, [operand]) => Some((operand, selector(name)?)),
+        _ => None,
+    }
+}
+
+/// Each operand with the place that it takes in the result, if `expr` builds a value of parts.
+/// An operand has no place if the path would be too long.
+pub fn construction<X>(expr: &Expr<X>) -> Option<Vec<(&Atom, Option<Path>)>> {
+    let (name, operands) = expr.primitive()?;
+    let place = |position: usize| match name {
+        "#%struct-new" => Path::field(position.checked_sub(1)?),
+        "cons" | "list*" if position + 1 == operands.len() => tail(position),
+        _ => element(position),
+    };
+    matches!(name, "cons" | "list" | "list*" | "#%struct-new")
+        .then(|| operands.iter().enumerate().map(|(position, operand)| (operand, place(position))).collect())
+}
