@@ -234,7 +234,11 @@ impl<X> Expr<X> {
 
     /// The name and the operands, if this calls a primitive.
     pub fn primitive(&self) -> Option<(&'static str, &[Atom])> {
-        if let Kind::Op(Op::Primitive(primitive), operands) = &self.kind { Some((primitive.name(), operands)) } else { None }
+        if let Kind::Op(Op::Primitive(primitive), operands) = &self.kind {
+            Some((primitive.name(), operands))
+        } else {
+            None
+        }
     }
 
     /// Visits each expression that can give this one its result. Jumps are among them.
@@ -288,7 +292,9 @@ impl<X> Body<X> {
 impl<X: Special> Body<X> {
     /// Visits every expression, outer ones first, with the variable that it is bound to.
     pub fn each_expr<'a>(&'a self, visit: &mut impl FnMut(Option<Var>, &'a Expr<X>)) {
-        for (var, expr) in self.steps.iter().map(|(var, expr)| (Some(*var), expr)).chain([(None, &*self.tail)]) {
+        for (var, expr) in
+            self.steps.iter().map(|(var, expr)| (Some(*var), expr)).chain([(None, &*self.tail)])
+        {
             visit(var, expr);
             expr.bodies().into_iter().for_each(|body| body.each_expr(visit));
         }

@@ -62,8 +62,14 @@ impl Ranked {
         match self {
             Self::Truth(_) | Self::EitherOf(_) => Vec::new(),
             Self::Choice(arms) => arms.iter_mut().map(|(_, arm)| arm).collect(),
-            Self::Let(bindings, body) => bindings.iter_mut().map(|(_, source)| source).chain([body]).collect(),
-            Self::Normalise(_, body) | Self::Limit(_, body) | Self::Recall(_, body) | Self::Asked(body) | Self::Tabled(body) => vec![body],
+            Self::Let(bindings, body) => {
+                bindings.iter_mut().map(|(_, source)| source).chain([body]).collect()
+            }
+            Self::Normalise(_, body)
+            | Self::Limit(_, body)
+            | Self::Recall(_, body)
+            | Self::Asked(body)
+            | Self::Tabled(body) => vec![body],
         }
     }
 }
@@ -71,7 +77,11 @@ impl Ranked {
 impl Special for Ranked {
     fn atoms(&self) -> Vec<&Atom> {
         match self {
-            Self::Truth(atom) | Self::EitherOf(atom) | Self::Normalise(atom, _) | Self::Limit(atom, _) | Self::Recall(atom, _) => vec![atom],
+            Self::Truth(atom)
+            | Self::EitherOf(atom)
+            | Self::Normalise(atom, _)
+            | Self::Limit(atom, _)
+            | Self::Recall(atom, _) => vec![atom],
             Self::Choice(arms) => arms.iter().map(|(rank, _)| rank).collect(),
             Self::Let(..) | Self::Asked(_) | Self::Tabled(_) => Vec::new(),
         }
@@ -82,11 +92,19 @@ impl Special for Ranked {
             Self::Truth(_) | Self::EitherOf(_) => Vec::new(),
             Self::Choice(arms) => arms.iter().map(|(_, arm)| arm).collect(),
             Self::Let(bindings, body) => bindings.iter().map(|(_, source)| source).chain([body]).collect(),
-            Self::Normalise(_, body) | Self::Limit(_, body) | Self::Recall(_, body) | Self::Asked(body) | Self::Tabled(body) => vec![body],
+            Self::Normalise(_, body)
+            | Self::Limit(_, body)
+            | Self::Recall(_, body)
+            | Self::Asked(body)
+            | Self::Tabled(body) => vec![body],
         }
     }
 
     fn bound(&self) -> Vec<Var> {
-        if let Self::Let(bindings, _) = self { bindings.iter().map(|&(var, _)| var).collect() } else { Vec::new() }
+        if let Self::Let(bindings, _) = self {
+            bindings.iter().map(|&(var, _)| var).collect()
+        } else {
+            Vec::new()
+        }
     }
 }

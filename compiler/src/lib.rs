@@ -1,12 +1,24 @@
 //! Compiles Ranked Scheme to Rust.
 
+mod analyse;
 pub mod ast;
+mod check;
+mod code;
+mod cps;
 pub mod diagnostic;
 pub mod expand;
 pub mod files;
+mod flat;
+mod flatten;
+mod generate;
+mod listing;
+mod lower;
+mod primitives;
 pub mod read;
 mod sexp;
+mod simplify;
 pub mod source;
+mod walk;
 
 use proc_macro2::{Ident, TokenStream};
 
@@ -108,11 +120,23 @@ pub fn compile(
         return Ok(Output::Listing(forms.iter().map(|form| format!("{form}\n")).collect()));
     }
     let program = expand::program(main, sources, loader, options.mode.clone())?;
+    reject(check::arities(&program, sources))?;
     if options.emit == Stage::Ast {
-        return Ok(Output::Listing(format!("{program:#?}\n")));
+        return Ok(Output::Listing(program.to_string()));
     }
-    Err(vec![Diagnostic::new(
-        Span { file: main, start: 0, end: 0 },
-        "the compiler has no stage after `ast` yet",
-    )])
+    let program = flatten::flatten(&simplify::simplify(program));
+    let analysis = analyse::analyse(&program, options.optimise);
+    reject(check::ranked_tests(&program, &analysis, sources))?;
+    if options.emit == Stage::Flat {
+        return Ok(Output::Listing(program.to_string()));
+    }
+    let program = lower::lower(&program, &analysis, options.optimise);
+    if options.emit == Stage::Cps {
+        return Ok(Output::Listing(program.to_string()));
+    }
+    Ok(Output::Rust(generate::generate(&program, sources, matches!(options.mode, Mode::Run | Mode::Test))))
+}
+
+fn reject(mistakes: Vec<Diagnostic>) -> Result<(), Vec<Diagnostic>> {
+    if mistakes.is_empty() { Ok(()) } else { Err(mistakes) }
 }

@@ -15,7 +15,8 @@ impl Display for flat::Program {
 
 impl Display for cps::Program {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let mut listing = Listing { tables: &self.tables, functions: &self.functions, blocks: &self.blocks, out };
+        let mut listing =
+            Listing { tables: &self.tables, functions: &self.functions, blocks: &self.blocks, out };
         listing.functions()?;
         for (index, block) in self.blocks.iter().enumerate() {
             let mut head = vec![listing.block(index)];
@@ -46,7 +47,8 @@ trait Listed: Special {
 impl<X: Listed> Listing<'_, '_, X> {
     fn functions(&mut self) -> fmt::Result {
         for (index, function) in self.functions.iter().enumerate() {
-            let parameters: String = function.parameters.iter().map(|&var| format!(" {}", self.var(var))).collect();
+            let parameters: String =
+                function.parameters.iter().map(|&var| format!(" {}", self.var(var))).collect();
             write!(self.out, "(function ({}{parameters})", self.function(index))?;
             self.body(&function.body, 1)?;
             self.out.write_str(")\n")?;
@@ -71,7 +73,8 @@ impl<X: Listed> Listing<'_, '_, X> {
             Kind::Op(op, operands) => self.with(self.op(*op), operands),
             Kind::If(test, ..) => self.with("if".to_owned(), [test]),
             Kind::Join(join) => {
-                let names: Vec<_> = [&join.label].into_iter().chain(&join.parameters).map(|&var| self.var(var)).collect();
+                let names: Vec<_> =
+                    [&join.label].into_iter().chain(&join.parameters).map(|&var| self.var(var)).collect();
                 format!("join ({})", names.join(" "))
             }
             Kind::Special(form) => form.head(self),
@@ -97,7 +100,9 @@ impl<X: Listed> Listing<'_, '_, X> {
             Op::Apply => "apply".to_owned(),
             Op::Closure(id) => match &self.tables.procedures[id.0] {
                 Procedure::Primitive(primitive) => format!("closure {}", primitive.name()),
-                lambda => lambda.functions().fold("closure".to_owned(), |text, clause| format!("{text} {}", self.function(clause.0))),
+                lambda => lambda
+                    .functions()
+                    .fold("closure".to_owned(), |text, clause| format!("{text} {}", self.function(clause.0))),
             },
             Op::Jump(label) => format!("jump {}", self.var(label)),
             Op::Global(var) => format!("global {}", self.var(var)),
@@ -168,6 +173,8 @@ impl Listed for Step {
             Self::Bind(target, _) => ("bind", Vec::new(), Some(target)),
             Self::Go(how, target) => (how.name(), how.operand().into_iter().collect(), Some(target)),
         };
-        target.into_iter().fold(listing.with(name.to_owned(), operands), |text, target| format!("{text} {}", listing.target(target)))
+        target.into_iter().fold(listing.with(name.to_owned(), operands), |text, target| {
+            format!("{text} {}", listing.target(target))
+        })
     }
 }

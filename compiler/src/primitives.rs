@@ -40,15 +40,33 @@ pub fn keeps_nothing(primitive: &Primitive) -> bool {
 
 /// Whether its result may be a ranking that was stored in some data.
 pub fn may_return_ranking(primitive: &Primitive) -> bool {
-    let builds = ["cons", "list", "reverse", "map", "range", "filter", "take", "vector", "#%struct-new", "hash", "hash-set"];
+    let builds = [
+        "cons",
+        "list",
+        "reverse",
+        "map",
+        "range",
+        "filter",
+        "take",
+        "vector",
+        "#%struct-new",
+        "hash",
+        "hash-set",
+    ];
     !keeps_nothing(primitive) && !builds.contains(&primitive.name())
 }
 
 /// Whether its result may depend on data that a program can change.
 pub fn reads_data(primitive: &Primitive) -> bool {
     let name = primitive.name();
-    let on_pairs = ["cons", "list", "pair?", "null?", "not", "eq?", "eqv?", "void", "values", "reverse", "append", "length"];
-    !(family(primitive) == "numbers" || on_pairs.contains(&name) || name.starts_with("#%struct-") || selector(name).is_some())
+    let on_pairs = [
+        "cons", "list", "pair?", "null?", "not", "eq?", "eqv?", "void", "values", "reverse", "append",
+        "length",
+    ];
+    !(family(primitive) == "numbers"
+        || on_pairs.contains(&name)
+        || name.starts_with("#%struct-")
+        || selector(name).is_some())
 }
 
 /// Whether it looks only at the shape of its last operand.
@@ -61,7 +79,11 @@ fn selector(name: &str) -> Option<Path> {
     if let Some(index) = ORDINALS.iter().position(|&ordinal| ordinal == name) {
         return element(index);
     }
-    let letters = if name == "rest" { "d" } else { name.strip_prefix('c')?.strip_suffix('r').filter(|letters| !letters.is_empty())? };
+    let letters = if name == "rest" {
+        "d"
+    } else {
+        name.strip_prefix('c')?.strip_suffix('r').filter(|letters| !letters.is_empty())?
+    };
     letters.chars().rev().try_fold(Path::HERE, |path, letter| match letter {
         'a' => path.then(Path::CAR),
         'd' => path.then(Path::CDR),

@@ -80,11 +80,13 @@ impl Simplifier<'_> {
             }
             Kind::Call(operator, operands) => return self.call(*operator, operands, span),
             Kind::Lambda(Lambda { name, clauses }) => {
-                let clauses = clauses.into_iter().map(|clause| Clause { body: self.expr(clause.body), ..clause });
+                let clauses =
+                    clauses.into_iter().map(|clause| Clause { body: self.expr(clause.body), ..clause });
                 Kind::Lambda(Lambda { name, clauses: clauses.collect() })
             }
             Kind::Let(bindings, body) => {
-                let bindings = bindings.into_iter().filter_map(|(var, value)| self.bind(var, value)).collect();
+                let bindings =
+                    bindings.into_iter().filter_map(|(var, value)| self.bind(var, value)).collect();
                 return with_bindings(bindings, self.expr(*body), span);
             }
             Kind::Block(items, result) => match (self.items(items, false), self.expr(*result)) {
@@ -129,7 +131,11 @@ impl Simplifier<'_> {
         let uses = self.uses[var.0 as usize];
         let known = match &lambda.clauses[..] {
             [only] if only.rest.is_none() && is_accessor(&only.body) => Known::Accessor(only.clone()),
-            [only] if !is_global && uses.references == 1 && uses.operands.is_some_and(|n| only.takes_exactly(n)) => {
+            [only]
+                if !is_global
+                    && uses.references == 1
+                    && uses.operands.is_some_and(|n| only.takes_exactly(n)) =>
+            {
                 let Kind::Lambda(mut lambda) = value.kind else { unreachable!("it was matched above") };
                 self.known.extend(lambda.clauses.pop().map(|only| (var, Known::CalledOnce(only))));
                 return None;
@@ -210,7 +216,9 @@ impl Simplifier<'_> {
                 Known::CalledOnce(clause) => Some(clause),
                 _ => None,
             },
-            Known::Accessor(clause) if clause.takes_exactly(operands) => Some(self.copy_accessor(clause.clone(), span)),
+            Known::Accessor(clause) if clause.takes_exactly(operands) => {
+                Some(self.copy_accessor(clause.clone(), span))
+            }
             _ => None,
         }
     }
@@ -254,7 +262,8 @@ impl Simplifier<'_> {
 
     /// The procedure that is the only value of `source`, or else `source`.
     fn certain_procedure(&self, source: Expr) -> Result<Expr, Expr> {
-        let is_procedure = |expr: &Expr| matches!(expr.kind, Kind::Lambda(_)) || self.named_procedure(expr).is_some();
+        let is_procedure =
+            |expr: &Expr| matches!(expr.kind, Kind::Lambda(_)) || self.named_procedure(expr).is_some();
         match source.kind {
             Kind::Ranked(form) => match *form {
                 Ranked::Truth(value) if is_procedure(&value) => Ok(value),
@@ -268,7 +277,9 @@ impl Simplifier<'_> {
     /// The arms, with a choice in the last one spread out, and long runs of constants as lists.
     fn arms(&mut self, mut arms: Vec<(Expr, Expr)>) -> Vec<(Expr, Expr)> {
         let is_tie = |(rank, _): &(Expr, Expr)| constant(rank).is_some_and(|rank| rank.is(&Value::small(0)));
-        while let Some((_, last)) = arms.pop_if(|arm| is_tie(arm) && choice(&arm.1).is_some_and(|inner| inner.iter().all(is_tie))) {
+        while let Some((_, last)) =
+            arms.pop_if(|arm| is_tie(arm) && choice(&arm.1).is_some_and(|inner| inner.iter().all(is_tie)))
+        {
             if let Kind::Ranked(form) = last.kind
                 && let Ranked::Choice(inner) = *form
             {
@@ -277,7 +288,9 @@ impl Simplifier<'_> {
         }
         let arms: Vec<_> = arms.into_iter().map(|(rank, arm)| (self.expr(rank), self.expr(arm))).collect();
         let same_run = |a: &(Expr, Expr), b: &(Expr, Expr)| {
-            constant(&a.0).is_some_and(|rank| Some(rank) == constant(&b.0)) && datum(&a.1).is_some() && datum(&b.1).is_some()
+            constant(&a.0).is_some_and(|rank| Some(rank) == constant(&b.0))
+                && datum(&a.1).is_some()
+                && datum(&b.1).is_some()
         };
         let lengths: Vec<_> = arms.chunk_by(same_run).map(<[_]>::len).collect();
         let mut rest = arms.into_iter();
@@ -288,7 +301,10 @@ impl Simplifier<'_> {
 
 fn as_list(run: &[(Expr, Expr)]) -> (Expr, Expr) {
     let (rank, span) = (run[0].0.clone(), run[0].1.span);
-    let list = Expr { kind: Kind::Constant(Value::list(run.iter().filter_map(|(_, arm)| datum(arm).cloned()))), span };
+    let list = Expr {
+        kind: Kind::Constant(Value::list(run.iter().filter_map(|(_, arm)| datum(arm).cloned()))),
+        span,
+    };
     (rank, Expr { kind: Kind::Ranked(Box::new(Ranked::EitherOf(list))), span })
 }
 
@@ -299,7 +315,13 @@ fn constant(expr: &Expr) -> Option<&Value> {
 /// The only value of an arm, if it is a constant that can be written down.
 fn datum(arm: &Expr) -> Option<&Value> {
     let value = match &arm.kind {
-        Kind::Ranked(form) => if let Ranked::Truth(value) = &**form { value } else { arm },
+        Kind::Ranked(form) => {
+            if let Ranked::Truth(value) = &**form {
+                value
+            } else {
+                arm
+            }
+        }
         _ => arm,
     };
     constant(value).filter(|value| ![Value::VOID, Value::EOF, Value::UNDEFINED].contains(value))

@@ -35,13 +35,19 @@ impl Expr {
             Kind::If(parts) => parts.iter().for_each(visit),
             Kind::Call(operator, operands) => [&**operator].into_iter().chain(operands).for_each(visit),
             Kind::Lambda(lambda) => lambda.clauses.iter().for_each(|clause| visit(&clause.body)),
-            Kind::Let(bindings, body) => bindings.iter().map(|(_, value)| value).chain([&**body]).for_each(visit),
+            Kind::Let(bindings, body) => {
+                bindings.iter().map(|(_, value)| value).chain([&**body]).for_each(visit)
+            }
             Kind::Block(items, result) => items.iter().map(Item::expr).chain([&**result]).for_each(visit),
             Kind::Ranked(form) => match &**form {
                 Ranked::Truth(only) | Ranked::EitherOf(only) | Ranked::Normalise(only) => visit(only),
-                Ranked::Cut(first, second) | Ranked::Limit(first, second) => [first, second].into_iter().for_each(visit),
+                Ranked::Cut(first, second) | Ranked::Limit(first, second) => {
+                    [first, second].into_iter().for_each(visit)
+                }
                 Ranked::Choice(arms) => arms.iter().flat_map(|(rank, arm)| [rank, arm]).for_each(visit),
-                Ranked::Let(bindings, body) => bindings.iter().map(|(_, source)| source).chain([body]).for_each(visit),
+                Ranked::Let(bindings, body) => {
+                    bindings.iter().map(|(_, source)| source).chain([body]).for_each(visit)
+                }
             },
         }
     }

@@ -17,22 +17,34 @@ fn callee<X>(expr: &Expr<X>) -> Option<usize> {
 impl Cycles {
     /// The cycles of calls in any position.
     pub fn of_calls<X: Special>(functions: &[Function<X>]) -> Self {
-        Self::of(functions, |function, callees| function.body.each_expr(&mut |_, expr| callees.extend(callee(expr))))
+        Self::of(functions, |function, callees| {
+            function.body.each_expr(&mut |_, expr| callees.extend(callee(expr)))
+        })
     }
 
     /// The cycles of tail calls.
     pub fn of_tail_calls<X>(functions: &[Function<X>]) -> Self {
-        Self::of(functions, |function, callees| function.body.tail.each_tail(&mut |expr| callees.extend(callee(expr))))
+        Self::of(functions, |function, callees| {
+            function.body.tail.each_tail(&mut |expr| callees.extend(callee(expr)))
+        })
     }
 
     fn of<X>(functions: &[Function<X>], list_callees: impl Fn(&Function<X>, &mut Vec<usize>)) -> Self {
         let mut edges = vec![Vec::new(); functions.len()];
         functions.iter().zip(&mut edges).for_each(|(function, callees)| list_callees(function, callees));
         let unset = vec![UNSET; edges.len()];
-        let mut tarjan = Tarjan { edges: &edges, depth: unset.clone(), component: unset, stack: Vec::new(), order: Vec::new() };
+        let mut tarjan = Tarjan {
+            edges: &edges,
+            depth: unset.clone(),
+            component: unset,
+            stack: Vec::new(),
+            order: Vec::new(),
+        };
         (0..edges.len()).for_each(|node| _ = tarjan.visit(node));
         let Tarjan { component, order, .. } = tarjan;
-        let is_recursive = |(node, callees): (usize, &Vec<usize>)| callees.iter().any(|&callee| component[callee] == component[node]);
+        let is_recursive = |(node, callees): (usize, &Vec<usize>)| {
+            callees.iter().any(|&callee| component[callee] == component[node])
+        };
         Self { recursive: edges.iter().enumerate().map(is_recursive).collect(), component, order }
     }
 

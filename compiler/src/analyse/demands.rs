@@ -33,18 +33,24 @@ impl Demands {
         let mut demands = Self::default();
         let mut readers: FxHashMap<Unit, FxHashSet<Unit>> = FxHashMap::default();
         // Inner blocks have the lower numbers, and are best done first.
-        let mut stale: Vec<_> = (0..program.blocks.len()).rev().map(|index| Unit::Block(BlockId(index))).collect();
+        let mut stale: Vec<_> =
+            (0..program.blocks.len()).rev().map(|index| Unit::Block(BlockId(index))).collect();
         let mut queued: FxHashSet<_> = stale.iter().copied().collect();
         while let Some(unit) = stale.pop() {
             queued.remove(&unit);
             let (summary, read) = demands.summarise(program, unit);
             for other in read {
                 readers.entry(other).or_default().insert(unit);
-                stale.extend((!demands.0.contains_key(&other) && other != unit && queued.insert(other)).then_some(other));
+                stale.extend(
+                    (!demands.0.contains_key(&other) && other != unit && queued.insert(other))
+                        .then_some(other),
+                );
             }
             if demands.0.get(&unit) != Some(&summary) {
                 demands.0.insert(unit, summary);
-                stale.extend(readers.get(&unit).into_iter().flatten().filter(|&&reader| queued.insert(reader)));
+                stale.extend(
+                    readers.get(&unit).into_iter().flatten().filter(|&&reader| queued.insert(reader)),
+                );
             }
         }
         demands
@@ -68,12 +74,19 @@ impl Demands {
                 (function.parameters.iter().copied().map(Some).collect(), Some(&function.body))
             }
         };
-        let mut walk = Walk { demands: self, uses: FxHashMap::default(), labels: FxHashMap::default(), read: Vec::new() };
+        let mut walk = Walk {
+            demands: self,
+            uses: FxHashMap::default(),
+            labels: FxHashMap::default(),
+            read: Vec::new(),
+        };
         for (variable, so_far) in variables.iter().zip(self.0.get(&unit).into_iter().flatten()) {
             walk.uses.extend(variable.map(|variable| (variable, so_far.clone())));
         }
         body.inspect(|body| walk.body(body, &[Use::RESULT], matches!(unit, Unit::Block(_))));
-        let summary = |variable: &Option<Var>| body.and(*variable).map_or(EVERYTHING.to_vec(), |variable| walk.of(variable));
+        let summary = |variable: &Option<Var>| {
+            body.and(*variable).map_or(EVERYTHING.to_vec(), |variable| walk.of(variable))
+        };
         (variables.iter().map(summary).collect(), walk.read)
     }
 }
@@ -117,7 +130,9 @@ impl<'a> Walk<'a> {
             }
             Kind::Join(join) => {
                 self.labels.insert(join.label, &join.parameters);
-                let parameters = |walk: &Self| join.parameters.iter().map(|&parameter| walk.of(parameter)).collect::<Vec<_>>();
+                let parameters = |walk: &Self| {
+                    join.parameters.iter().map(|&parameter| walk.of(parameter)).collect::<Vec<_>>()
+                };
                 super::until_stable(|| {
                     let before = parameters(self);
                     self.body(&join.target, result, searching);
@@ -191,7 +206,10 @@ impl<'a> Walk<'a> {
             }
             Step::Bind(target, source) => {
                 self.enter(target, result);
-                let value = self.summary(Unit::Block(target.block)).last().map_or(Vec::new(), |uses| compose(uses, result));
+                let value = self
+                    .summary(Unit::Block(target.block))
+                    .last()
+                    .map_or(Vec::new(), |uses| compose(uses, result));
                 self.body(source, &value, true);
             }
             Step::Go(how, target) => {
@@ -199,7 +217,9 @@ impl<'a> Walk<'a> {
                 match how {
                     How::Enter | How::Jump | How::Share | How::Normalise(_) => self.enter(target, result),
                     // Whole values are counted, remembered, or make the key of a table.
-                    How::Call | How::Limit(_) | How::Recall(_) => target.variables.iter().for_each(|variable| self.add(variable, EVERYTHING, result)),
+                    How::Call | How::Limit(_) | How::Recall(_) => {
+                        target.variables.iter().for_each(|variable| self.add(variable, EVERYTHING, result))
+                    }
                 }
             }
         }

@@ -80,13 +80,15 @@ impl Effects {
         });
         let mut searches_are_pure = true;
         each_expr(program, |_, expr| {
-            searches_are_pure &= !matches!(expr.kind, Kind::Special(_)) || effects.of_expr(expr).purity != Purity::Impure;
+            searches_are_pure &=
+                !matches!(expr.kind, Kind::Special(_)) || effects.of_expr(expr).purity != Purity::Impure;
         });
         Self { searches_are_pure, ..effects }
     }
 
     fn survey(program: &Program, rankings: &Rankings, optimise: bool) -> Self {
-        let (mut closures, mut escaping, mut opaque) = (FxHashMap::default(), FxHashSet::default(), FxHashSet::default());
+        let (mut closures, mut escaping, mut opaque) =
+            (FxHashMap::default(), FxHashSet::default(), FxHashSet::default());
         let (mut primitives, mut kept, mut has_worlds) = (Vec::new(), FxHashSet::default(), false);
         each_expr(program, |var, expr| {
             match (&expr.kind, var) {
@@ -97,23 +99,43 @@ impl Effects {
                 _ => {}
             }
             let operands = expr.atoms().into_iter().enumerate();
-            kept.extend(operands.filter(|&(position, _)| !is_called(expr, position)).filter_map(|(_, atom)| atom.local()));
-            if matches!(expr.kind, Kind::Op(..)) && var.is_none() && rankings.may_be(expr) && !matches!(expr.kind, Kind::Op(Op::Call(_), _)) {
+            kept.extend(
+                operands
+                    .filter(|&(position, _)| !is_called(expr, position))
+                    .filter_map(|(_, atom)| atom.local()),
+            );
+            if matches!(expr.kind, Kind::Op(..))
+                && var.is_none()
+                && rankings.may_be(expr)
+                && !matches!(expr.kind, Kind::Op(Op::Call(_), _))
+            {
                 opaque.insert(std::ptr::from_ref(expr));
             }
         });
-        escaping.extend(closures.iter().filter(|(var, _)| kept.contains(var)).map(|(_, procedure)| procedure));
+        escaping
+            .extend(closures.iter().filter(|(var, _)| kept.contains(var)).map(|(_, procedure)| procedure));
         let procedures = program.tables.procedures.clone();
-        primitives.extend(procedures.iter().filter_map(|procedure| if let Procedure::Primitive(primitive) = procedure { Some(primitive) } else { None }));
-        let is_changed = |store: &Store| primitives.iter().any(|primitive| primitive.effect == primitive::Effect::Changes(*store));
-        let changes: Vec<_> = [Store::Vectors, Store::Strings, Store::Boxes, Store::Tables].into_iter().filter(is_changed).collect();
+        primitives.extend(procedures.iter().filter_map(|procedure| {
+            if let Procedure::Primitive(primitive) = procedure { Some(primitive) } else { None }
+        }));
+        let is_changed = |store: &Store| {
+            primitives.iter().any(|primitive| primitive.effect == primitive::Effect::Changes(*store))
+        };
+        let changes: Vec<_> = [Store::Vectors, Store::Strings, Store::Boxes, Store::Tables]
+            .into_iter()
+            .filter(is_changed)
+            .collect();
         let variables = program.tables.variables.iter().zip(0..);
         Self {
             changes,
-            searches_are_pure: false, has_worlds,
+            searches_are_pure: false,
+            has_worlds,
             least: if optimise { Purity::Pure } else { Purity::Impure },
             foreign: if program.tables.exports.is_empty() { Purity::Reads } else { Purity::Impure },
-            assigned: variables.filter(|(variable, _)| variable.assigned).map(|(_, index)| Var(index)).collect(),
+            assigned: variables
+                .filter(|(variable, _)| variable.assigned)
+                .map(|(_, index)| Var(index))
+                .collect(),
             closures,
             escaping: escaping.into_iter().collect(),
             procedures,
@@ -146,7 +168,9 @@ impl Effects {
     /// The purity of what runs when `body` is evaluated, leaving aside the arms that wait.
     pub fn at_once(&self, body: &Body) -> Purity {
         let tail = match &body.tail.kind {
-            Kind::Special(form) => form.eager().into_iter().map(|operand| self.at_once(operand)).max().unwrap_or(Purity::Pure),
+            Kind::Special(form) => {
+                form.eager().into_iter().map(|operand| self.at_once(operand)).max().unwrap_or(Purity::Pure)
+            }
             _ => self.of_expr(&body.tail).purity,
         };
         tail.max(self.of_steps(body).purity)
@@ -154,11 +178,14 @@ impl Effects {
 
     /// The effect of an expression, with all that it leaves for later.
     pub fn of_expr(&self, expr: &Expr) -> Effect {
-        let inside = expr.bodies().into_iter().fold(Effect::of(self.least), |effect, body| effect.and(self.of_body(body)));
+        let inside = expr
+            .bodies()
+            .into_iter()
+            .fold(Effect::of(self.least), |effect, body| effect.and(self.of_body(body)));
         match &expr.kind {
-            Kind::Op(op, operands) => {
-                inside.and(self.of_op(expr, *op, operands)).and(Effect { worldly: self.opaque.contains(&std::ptr::from_ref(expr)), ..Effect::NONE })
-            }
+            Kind::Op(op, operands) => inside
+                .and(self.of_op(expr, *op, operands))
+                .and(Effect { worldly: self.opaque.contains(&std::ptr::from_ref(expr)), ..Effect::NONE }),
             Kind::Special(Ranked::Recall(..)) => Effect { worldly: true, ..inside },
             Kind::Special(Ranked::Asked(_)) => Effect { worldly: false, ..inside },
             Kind::Special(Ranked::Tabled(_)) => Effect { purity: Purity::Pure, ..inside },
@@ -172,12 +199,21 @@ impl Effects {
             Op::Apply => self.of_calling(&operands[0], Some(operands.len() - 1)),
             Op::Primitive(primitive) => {
                 let called = operands.iter().enumerate().filter(|&(position, _)| is_called(expr, position));
-                called.fold(Effect::of(self.of_primitive(primitive)), |effect, (_, procedure)| effect.and(self.of_calling(procedure, None)))
+                called.fold(Effect::of(self.of_primitive(primitive)), |effect, (_, procedure)| {
+                    effect.and(self.of_calling(procedure, None))
+                })
             }
             Op::Global(var) | Op::ReadCell(var) if self.assigned.contains(&var) => Effect::of(Purity::Reads),
             Op::Cell(var) if self.assigned.contains(&var) => Effect::of(Purity::Impure),
             Op::SetGlobal(..) | Op::SetCell(Write::Assign) => Effect::of(Purity::Impure),
-            Op::Copy | Op::Closure(_) | Op::Jump(_) | Op::Global(_) | Op::Cell(_) | Op::ReadCell(_) | Op::SetCell(Write::Define) | Op::Defined(_) => Effect::NONE,
+            Op::Copy
+            | Op::Closure(_)
+            | Op::Jump(_)
+            | Op::Global(_)
+            | Op::Cell(_)
+            | Op::ReadCell(_)
+            | Op::SetCell(Write::Define)
+            | Op::Defined(_) => Effect::NONE,
         }
     }
 
@@ -196,8 +232,13 @@ impl Effects {
             return self.of_procedure(procedure, false);
         }
         *self.known_calls.borrow_mut().entry(arguments).or_insert_with(|| {
-            let reached = self.escaping.iter().filter(|id| arguments.is_none_or(|count| self.procedures[id.0].takes(count)));
-            reached.fold(Effect::of(self.foreign), |effect, &procedure| effect.and(self.of_procedure(procedure, true)))
+            let reached = self
+                .escaping
+                .iter()
+                .filter(|id| arguments.is_none_or(|count| self.procedures[id.0].takes(count)));
+            reached.fold(Effect::of(self.foreign), |effect, &procedure| {
+                effect.and(self.of_procedure(procedure, true))
+            })
         })
     }
 
@@ -205,11 +246,18 @@ impl Effects {
         match &self.procedures[id.0] {
             // A primitive that calls its operand may call anything that has escaped.
             Procedure::Primitive(primitive) if primitive.parameters.iter().any(|(_, role)| role.called) => {
-                let reached = self.escaping.iter().filter(|other| matches!(self.procedures[other.0], Procedure::Lambda { .. }) || !is_unknown && **other != id);
-                reached.fold(Effect::of(self.of_primitive(primitive).max(self.foreign)), |effect, &other| effect.and(self.of_procedure(other, true)))
+                let reached = self.escaping.iter().filter(|other| {
+                    matches!(self.procedures[other.0], Procedure::Lambda { .. })
+                        || !is_unknown && **other != id
+                });
+                reached.fold(Effect::of(self.of_primitive(primitive).max(self.foreign)), |effect, &other| {
+                    effect.and(self.of_procedure(other, true))
+                })
             }
             Procedure::Primitive(primitive) => Effect::of(self.of_primitive(primitive)),
-            lambda @ Procedure::Lambda { .. } => lambda.functions().fold(Effect::NONE, |effect, function| effect.and(self.of_function(function))),
+            lambda @ Procedure::Lambda { .. } => lambda
+                .functions()
+                .fold(Effect::NONE, |effect, function| effect.and(self.of_function(function))),
         }
     }
 }
@@ -221,7 +269,9 @@ fn each_expr<'a>(program: &'a Program, mut visit: impl FnMut(Option<Var>, &'a Ex
 /// Whether the operand at `position` is only called, and not kept.
 fn is_called(expr: &Expr, position: usize) -> bool {
     match expr.kind {
-        Kind::Op(Op::Primitive(primitive), _) => primitive.parameters.get(position).is_some_and(|(_, role)| role.called),
+        Kind::Op(Op::Primitive(primitive), _) => {
+            primitive.parameters.get(position).is_some_and(|(_, role)| role.called)
+        }
         Kind::Op(Op::Apply, _) => position == 0,
         _ => false,
     }

@@ -51,7 +51,8 @@ impl Equalities {
             let mut definitions = FxHashMap::default();
             block.body.each_expr(&mut |var, expr| definitions.extend(var.map(|var| (var, expr))));
             let walk = Walk { program, done: &equalities.0, definitions };
-            let facts = if block.effect.purity == Purity::Impure { Some(Vec::new()) } else { walk.body(&block.body) };
+            let facts =
+                if block.effect.purity == Purity::Impure { Some(Vec::new()) } else { walk.body(&block.body) };
             equalities.0.push(facts);
         }
         equalities
@@ -73,7 +74,9 @@ impl Equalities {
     pub fn tests(&self, block: BlockId, value: Var) -> impl Iterator<Item = (Path, &Data, Path)> {
         let value = Data::Variable(value);
         self.of_block(block).filter_map(move |fact| match fact {
-            Fact::Equals((tested, part), (known, path)) if *tested == value && *known != value => Some((*part, known, *path)),
+            Fact::Equals((tested, part), (known, path)) if *tested == value && *known != value => {
+                Some((*part, known, *path))
+            }
             _ => None,
         })
     }
@@ -92,7 +95,9 @@ const DEPTH: u32 = 12;
 impl Walk<'_> {
     fn body(&self, body: &Body) -> Facts {
         match &body.tail.kind {
-            Kind::If(test, yes, no) => either(self.body(yes).map(|facts| [facts, self.implied(test)].concat()), self.body(no)),
+            Kind::If(test, yes, no) => {
+                either(self.body(yes).map(|facts| [facts, self.implied(test)].concat()), self.body(no))
+            }
             Kind::Special(Step::Done) => None,
             Kind::Special(Step::Pass(value)) => Some(self.placed(value, Path::HERE, DEPTH)),
             Kind::Special(Step::Later(_, arm, rest)) => either(
@@ -111,15 +116,28 @@ impl Walk<'_> {
     /// The facts of a block, in terms of what is passed to it.
     fn target(&self, target: &Target) -> Facts {
         let Some(facts) = self.done.get(target.block.0) else { return Some(Vec::new()) };
-        let passed = |var: &Var| Some(&target.variables[self.program.blocks[target.block.0].variables.iter().position(|own| own == var)?]);
+        let passed = |var: &Var| {
+            Some(
+                &target.variables
+                    [self.program.blocks[target.block.0].variables.iter().position(|own| own == var)?],
+            )
+        };
         let translate = |(data, path): &Part| match data {
-            Data::Variable(var) => self.origin(passed(var)?).and_then(|(data, start)| Some((data, start.then(*path)?))),
+            Data::Variable(var) => {
+                self.origin(passed(var)?).and_then(|(data, start)| Some((data, start.then(*path)?)))
+            }
             Data::Global(_) | Data::Constant(_) => Some((data.clone(), *path)),
         };
         let translated = facts.as_ref()?.iter().flat_map(|fact| match fact {
-            Fact::Becomes((Data::Variable(var), Path::HERE), place) => passed(var).map_or(Vec::new(), |atom| self.placed(atom, *place, DEPTH)),
-            Fact::Becomes(part, place) => translate(part).map(|part| Fact::Becomes(part, *place)).into_iter().collect(),
-            Fact::Equals(a, b) => translate(a).zip(translate(b)).map(|(a, b)| Fact::Equals(a, b)).into_iter().collect(),
+            Fact::Becomes((Data::Variable(var), Path::HERE), place) => {
+                passed(var).map_or(Vec::new(), |atom| self.placed(atom, *place, DEPTH))
+            }
+            Fact::Becomes(part, place) => {
+                translate(part).map(|part| Fact::Becomes(part, *place)).into_iter().collect()
+            }
+            Fact::Equals(a, b) => {
+                translate(a).zip(translate(b)).map(|(a, b)| Fact::Equals(a, b)).into_iter().collect()
+            }
         });
         Some(translated.collect())
     }
@@ -130,10 +148,14 @@ impl Walk<'_> {
             Atom::Constant(value) => return Some((Data::Constant(value.clone()), Path::HERE)),
             Atom::Local(var) => *var,
         };
-        let Some(definition) = self.definitions.get(&var) else { return Some((Data::Variable(var), Path::HERE)) };
+        let Some(definition) = self.definitions.get(&var) else {
+            return Some((Data::Variable(var), Path::HERE));
+        };
         match &definition.kind {
             Kind::Op(Op::Copy | Op::Defined(_), operands) => self.origin(&operands[0]),
-            Kind::Op(Op::Global(global), _) if !self.program.tables[*global].assigned => Some((Data::Global(*global), Path::HERE)),
+            Kind::Op(Op::Global(global), _) if !self.program.tables[*global].assigned => {
+                Some((Data::Global(*global), Path::HERE))
+            }
             _ => {
                 let (whole, path) = selection(definition)?;
                 let (data, start) = self.origin(whole)?;
@@ -147,25 +169,33 @@ impl Walk<'_> {
         if let Some(part @ (Data::Variable(_), _)) = self.origin(atom) {
             return vec![Fact::Becomes(part, place)];
         }
-        let parts = atom.local().and_then(|var| construction(self.definitions.get(&var)?)).filter(|_| depth > 0);
-        let placed = |(part, inside): (&Atom, Option<Path>)| Some(self.placed(part, place.then(inside?)?, depth - 1));
+        let parts =
+            atom.local().and_then(|var| construction(self.definitions.get(&var)?)).filter(|_| depth > 0);
+        let placed =
+            |(part, inside): (&Atom, Option<Path>)| Some(self.placed(part, place.then(inside?)?, depth - 1));
         parts.into_iter().flatten().filter_map(placed).flatten().collect()
     }
 
     /// What follows from `test` being true.
     fn implied(&self, test: &Atom) -> Vec<Fact> {
-        test.local().and_then(|var| self.definitions.get(&var)).map_or(Vec::new(), |definition| self.implied_by(definition))
+        test.local()
+            .and_then(|var| self.definitions.get(&var))
+            .map_or(Vec::new(), |definition| self.implied_by(definition))
     }
 
     fn implied_by(&self, test: &Expr) -> Vec<Fact> {
         let is_false = |body: &Body| matches!(&body.tail.kind, Kind::Op(Op::Copy, operands) if operands[0].constant().is_some_and(|value| !value.is_true()));
         match (&test.kind, test.primitive()) {
-            (Kind::If(first, second, otherwise), _) if is_false(otherwise) => [self.implied(first), self.implied_by(&second.tail)].concat(),
+            (Kind::If(first, second, otherwise), _) if is_false(otherwise) => {
+                [self.implied(first), self.implied_by(&second.tail)].concat()
+            }
             (Kind::Op(Op::Copy, operands), _) => self.implied(&operands[0]),
-            (_, Some(("equal?" | "eqv?" | "eq?" | "string=?" | "char=?", [a, b]))) => match (self.origin(a), self.origin(b)) {
-                (Some(a), Some(b)) => vec![Fact::Equals(a.clone(), b.clone()), Fact::Equals(b, a)],
-                _ => Vec::new(),
-            },
+            (_, Some(("equal?" | "eqv?" | "eq?" | "string=?" | "char=?", [a, b]))) => {
+                match (self.origin(a), self.origin(b)) {
+                    (Some(a), Some(b)) => vec![Fact::Equals(a.clone(), b.clone()), Fact::Equals(b, a)],
+                    _ => Vec::new(),
+                }
+            }
             _ => Vec::new(),
         }
     }

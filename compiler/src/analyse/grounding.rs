@@ -66,13 +66,17 @@ impl Grounding {
         match form {
             Ranked::Truth(_) => Level::Grounded,
             Ranked::EitherOf(list) if list.constant().is_some_and(|list| list.is_pair()) => Level::Grounded,
-            Ranked::Choice(arms) => arms.iter().fold(Level::Unknown, |best, (surprise, arm)| match rank(surprise) {
-                _ if best == Level::Grounded => best,
-                Rank::ZERO => best.max(of_body(arm)),
-                Rank::INFINITE => best,
-                _ => best.max(of_body(arm).min(Level::Inhabited)),
-            }),
-            Ranked::Let(bindings, body) => bindings.iter().map(|(_, source)| of_body(source)).fold(of_body(body), Level::min),
+            Ranked::Choice(arms) => {
+                arms.iter().fold(Level::Unknown, |best, (surprise, arm)| match rank(surprise) {
+                    _ if best == Level::Grounded => best,
+                    Rank::ZERO => best.max(of_body(arm)),
+                    Rank::INFINITE => best,
+                    _ => best.max(of_body(arm).min(Level::Inhabited)),
+                })
+            }
+            Ranked::Let(bindings, body) => {
+                bindings.iter().map(|(_, source)| of_body(source)).fold(of_body(body), Level::min)
+            }
             Ranked::Normalise(_, body) if of_body(body) != Level::Unknown => Level::Grounded,
             Ranked::Recall(_, body) | Ranked::Asked(body) | Ranked::Tabled(body) => of_body(body),
             Ranked::EitherOf(_) | Ranked::Normalise(..) | Ranked::Limit(..) => Level::Unknown,
@@ -84,23 +88,34 @@ impl Grounding {
 /// parameters in a direction of its own while leaving none of them behind where it was.
 fn never_cycles(id: FunctionId, function: &Function, recursion: &Cycles) -> bool {
     // For each variable: the parameter that it comes from, and how it compares with it.
-    let mut origins: FxHashMap<Var, (Var, Ordering)> = function.parameters.iter().map(|&var| (var, (var, Ordering::Equal))).collect();
+    let mut origins: FxHashMap<Var, (Var, Ordering)> =
+        function.parameters.iter().map(|&var| (var, (var, Ordering::Equal))).collect();
     let (mut calls, mut is_mutual) = (Vec::new(), false);
     function.body.each_expr(&mut |var, expr| {
         let origin = |atom: &Atom| origins.get(&atom.local()?).copied();
         if let Kind::Op(Op::Call(callee), operands) = &expr.kind {
             is_mutual |= *callee != id && recursion.cycle(*callee) == recursion.cycle(id);
-            let movement = |(operand, &parameter)| origin(operand).filter(|&(from, _)| from == parameter).map(|(_, way)| way);
-            calls.extend((*callee == id).then(|| operands.iter().zip(&function.parameters).map(movement).collect::<Vec<_>>()));
+            let movement = |(operand, &parameter)| {
+                origin(operand).filter(|&(from, _)| from == parameter).map(|(_, way)| way)
+            };
+            calls.extend(
+                (*callee == id)
+                    .then(|| operands.iter().zip(&function.parameters).map(movement).collect::<Vec<_>>()),
+            );
         }
-        let moved = step(expr).and_then(|(operand, way)| origin(operand).filter(|&(_, so_far)| so_far != way.reverse()).map(|(from, _)| (from, way)));
+        let moved = step(expr).and_then(|(operand, way)| {
+            origin(operand).filter(|&(_, so_far)| so_far != way.reverse()).map(|(from, _)| (from, way))
+        });
         origins.extend(var.zip(moved));
     });
     let is_steady = |&position: &usize| {
-        [Ordering::Less, Ordering::Greater].iter().any(|&wrong| calls.iter().all(|call| call[position].is_some_and(|way| way != wrong)))
+        [Ordering::Less, Ordering::Greater]
+            .iter()
+            .any(|&wrong| calls.iter().all(|call| call[position].is_some_and(|way| way != wrong)))
     };
     let steady: Vec<_> = (0..function.parameters.len()).filter(is_steady).collect();
-    !is_mutual && calls.iter().all(|call| steady.iter().any(|&position| call[position] != Some(Ordering::Equal)))
+    !is_mutual
+        && calls.iter().all(|call| steady.iter().any(|&position| call[position] != Some(Ordering::Equal)))
 }
 
 /// The operand of `expr`, if the result is sure to be smaller or greater than it.

@@ -39,7 +39,13 @@ pub fn analyse(program: &Program, optimise: bool) -> Analysis {
     let rankings = Rankings::of(program);
     let effects = Effects::of(program, &rankings, optimise);
     let grounding = Grounding::of(program, &recursion, &rankings);
-    Analysis { recursion, tail_recursion: Cycles::of_tail_calls(&program.functions), rankings, effects, grounding }
+    Analysis {
+        recursion,
+        tail_recursion: Cycles::of_tail_calls(&program.functions),
+        rankings,
+        effects,
+        grounding,
+    }
 }
 
 /// Repeats `round` until it reports that nothing has changed.

@@ -28,7 +28,11 @@ pub struct Rankings {
 impl Rankings {
     pub(super) fn of(program: &Program) -> Self {
         // A host can pass rankings in.
-        let is_open = program.tables.exports.iter().any(|export| export.parameters.as_ref().is_none_or(|all| !all.is_empty()));
+        let is_open = program
+            .tables
+            .exports
+            .iter()
+            .any(|export| export.parameters.as_ref().is_none_or(|all| !all.is_empty()));
         let mut rankings = Self { in_data: is_open, ..Self::default() };
         let mut labels = FxHashMap::default();
         until_stable(|| {
@@ -51,15 +55,27 @@ impl Rankings {
     }
 
     fn size(&self) -> usize {
-        self.variables.len() + self.returned.len() + self.ranked.len() + self.uncertain.len() + usize::from(self.in_data)
+        self.variables.len()
+            + self.returned.len()
+            + self.ranked.len()
+            + self.uncertain.len()
+            + usize::from(self.in_data)
     }
 
-    fn follow<'a>(&mut self, program: &'a Program, labels: &mut FxHashMap<Var, &'a [Var]>, var: Option<Var>, expr: &'a Expr) {
+    fn follow<'a>(
+        &mut self,
+        program: &'a Program,
+        labels: &mut FxHashMap<Var, &'a [Var]>,
+        var: Option<Var>,
+        expr: &'a Expr,
+    ) {
         self.variables.extend(var.filter(|_| self.may_be(expr)));
         match &expr.kind {
             Kind::Join(join) => drop(labels.insert(join.label, &join.parameters)),
             Kind::Op(Op::Jump(label), operands) => self.pass(operands, labels[label]),
-            Kind::Op(Op::Call(callee), operands) => self.pass(operands, &program.functions[callee.0].parameters),
+            Kind::Op(Op::Call(callee), operands) => {
+                self.pass(operands, &program.functions[callee.0].parameters)
+            }
             Kind::Op(Op::SetGlobal(global, _), operands) => self.pass(operands, &[*global]),
             Kind::Op(Op::Closure(procedure), _) => {
                 for function in program.tables.procedures[procedure.0].functions() {
@@ -67,16 +83,21 @@ impl Rankings {
                 }
             }
             Kind::Op(Op::Primitive(primitive), _) if keeps_nothing(primitive) => {}
-            Kind::Op(Op::Primitive(_) | Op::Apply | Op::Cell(_) | Op::SetCell(_), _) | Kind::Special(Ranked::Truth(_)) => {
+            Kind::Op(Op::Primitive(_) | Op::Apply | Op::Cell(_) | Op::SetCell(_), _)
+            | Kind::Special(Ranked::Truth(_)) => {
                 self.in_data |= expr.atoms().into_iter().any(|atom| self.holds(atom));
             }
-            Kind::Special(Ranked::Let(bindings, _)) if self.in_data => self.variables.extend(bindings.iter().map(|&(var, _)| var)),
+            Kind::Special(Ranked::Let(bindings, _)) if self.in_data => {
+                self.variables.extend(bindings.iter().map(|&(var, _)| var))
+            }
             _ => {}
         }
         if self.in_data && self.variables.insert(Var(u32::MAX)) {
             // Only now can an unknown call pass a ranking. The marker makes this happen once.
             for procedure in &program.tables.procedures {
-                self.variables.extend(procedure.functions().flat_map(|function| &program.functions[function.0].parameters));
+                self.variables.extend(
+                    procedure.functions().flat_map(|function| &program.functions[function.0].parameters),
+                );
             }
         }
     }
@@ -100,7 +121,9 @@ impl Rankings {
             Kind::Op(Op::Call(callee), _) => self.returned.contains(callee),
             Kind::Op(Op::Primitive(primitive), _) => self.in_data && may_return_ranking(primitive),
             Kind::Op(Op::Apply | Op::ReadCell(_), _) => self.in_data,
-            Kind::Op(Op::Closure(_) | Op::Jump(_) | Op::SetGlobal(..) | Op::Cell(_) | Op::SetCell(_), _) => false,
+            Kind::Op(Op::Closure(_) | Op::Jump(_) | Op::SetGlobal(..) | Op::Cell(_) | Op::SetCell(_), _) => {
+                false
+            }
             Kind::If(..) | Kind::Join(_) | Kind::Special(_) => true,
         })
     }
@@ -117,7 +140,9 @@ impl Rankings {
     /// Whether the result is sure to be a ranking.
     pub fn is_certain(&self, expr: &Expr) -> bool {
         match expr.kind {
-            Kind::Op(Op::Call(callee), _) => self.ranked.contains(&callee) && !self.uncertain.contains(&callee),
+            Kind::Op(Op::Call(callee), _) => {
+                self.ranked.contains(&callee) && !self.uncertain.contains(&callee)
+            }
             Kind::Special(Ranked::Asked(_)) | Kind::Op(..) | Kind::If(..) | Kind::Join(_) => false,
             Kind::Special(_) => true,
         }

@@ -26,6 +26,8 @@ macro_rules! files {
 /// The path and the text of each file of the prelude, in the order of the manual.
 #[rustfmt::skip]
 const FILES: &[(&str, &str)] = files![
+    "ranked.rks",
+    "questions.rks",
     "base.rks",
     "procedures.rks",
     "structs.rks",

@@ -10,7 +10,8 @@ use crate::flat::{Body, Program};
 pub(super) fn pass_free_variables(program: &mut Program) {
     let free = free_variables(program);
     for procedure in &mut program.tables.procedures {
-        let all: BTreeSet<_> = procedure.functions().flat_map(|function| &free[function.0]).copied().collect();
+        let all: BTreeSet<_> =
+            procedure.functions().flat_map(|function| &free[function.0]).copied().collect();
         if let Procedure::Lambda { captured, .. } = procedure {
             captured.extend(all);
         }
@@ -31,7 +32,9 @@ fn free_variables(program: &Program) -> Vec<BTreeSet<Var>> {
         bound.push(own);
         function.body.each_expr(&mut |_, expr| match expr.kind {
             Kind::Op(Op::Call(FunctionId(used)), _) => users[used].push(user),
-            Kind::Op(Op::Closure(id), _) => program.tables.procedures[id.0].functions().for_each(|used| users[used.0].push(user)),
+            Kind::Op(Op::Closure(id), _) => {
+                program.tables.procedures[id.0].functions().for_each(|used| users[used.0].push(user))
+            }
             _ => {}
         });
     }

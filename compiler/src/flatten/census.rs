@@ -107,18 +107,26 @@ impl<'a> Survey<'a> {
 
     fn value(&mut self, var: Var, value: &'a Expr) {
         match self.census.lambdas.get(&var) {
-            Some(lambda) => lambda.clauses.iter().for_each(|clause| self.expr(&clause.body, Context::Body(var))),
+            Some(lambda) => {
+                lambda.clauses.iter().for_each(|clause| self.expr(&clause.body, Context::Body(var)))
+            }
             None => self.operand(value),
         }
     }
 
     fn mention(&mut self, var: Var, call: Option<(Context, usize)>) {
-        if let Some(mentions) = self.defined_at.get(&var).and_then(|&(block, _)| self.blocks[block].last_mut()) {
+        if let Some(mentions) =
+            self.defined_at.get(&var).and_then(|&(block, _)| self.blocks[block].last_mut())
+        {
             mentions.push(var);
         }
-        let (Some(lambda), Some(calls)) = (self.census.lambdas.get(&var), self.calls.get_mut(&var)) else { return };
+        let (Some(lambda), Some(calls)) = (self.census.lambdas.get(&var), self.calls.get_mut(&var)) else {
+            return;
+        };
         match (call, &lambda.clauses[..], calls.as_mut()) {
-            (Some((context, count)), [only], Some(contexts)) if only.takes_exactly(count) => contexts.push(context),
+            (Some((context, count)), [only], Some(contexts)) if only.takes_exactly(count) => {
+                contexts.push(context)
+            }
             _ => *calls = None,
         }
     }
@@ -133,7 +141,8 @@ impl<'a> Survey<'a> {
                 _ => return false,
             }
         };
-        if calls.iter().any(|&call| call != Context::Body(var)) && calls.into_iter().all(returns_with_binding) {
+        if calls.iter().any(|&call| call != Context::Body(var)) && calls.into_iter().all(returns_with_binding)
+        {
             self.census.joins.insert(var);
             self.bound_in.insert(var, binding);
         }

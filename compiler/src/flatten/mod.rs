@@ -45,7 +45,8 @@ pub fn flatten(program: &ast::Program) -> Program {
         let (parameters, body) = flattener.clause(clause);
         flattener.functions[id.0] = Some(Function { name, parameters, body });
     }
-    let mut program = Program { tables: flattener.tables, functions: flattener.functions.into_iter().flatten().collect() };
+    let mut program =
+        Program { tables: flattener.tables, functions: flattener.functions.into_iter().flatten().collect() };
     capture::pass_free_variables(&mut program);
     program
 }
@@ -64,30 +65,47 @@ struct Flattener<'a> {
 
 impl<'a> Flattener<'a> {
     fn top_level(&mut self, items: &'a [Item]) {
-        let is_lambda = |item: &&Item| defined(item).is_some_and(|(var, _)| self.census.lambdas.contains_key(&var));
+        let is_lambda =
+            |item: &&Item| defined(item).is_some_and(|(var, _)| self.census.lambdas.contains_key(&var));
         let items: Vec<_> = items.iter().filter(|item| !is_lambda(item)).collect();
         for part in items.chunks(ITEMS_PER_PART) {
             let mut steps = Steps::new();
             part.iter().for_each(|item| self.item(item, &mut steps));
             let body = Body::new(steps, void(part[0].expr().span));
             self.tables.top_level.push(FunctionId(self.functions.len()));
-            self.functions.push(Some(Function { name: "top-level".to_owned(), parameters: Vec::new(), body }));
+            self.functions.push(Some(Function {
+                name: "top-level".to_owned(),
+                parameters: Vec::new(),
+                body,
+            }));
         }
     }
 
     fn export(&mut self, name: &str, var: Var) {
         let lambda = self.census.lambdas.get(&var).copied();
         let parameters = lambda.and_then(|lambda| match &lambda.clauses[..] {
-            [only] if only.rest.is_none() => Some(only.parameters.iter().map(|&var| self.tables[var].name.clone()).collect()),
+            [only] if only.rest.is_none() => {
+                Some(only.parameters.iter().map(|&var| self.tables[var].name.clone()).collect())
+            }
             _ => None,
         });
         let value = lambda.map_or(Op::Global(var), |lambda| self.closure(lambda, false));
-        self.tables.exports.push(Exported { name: name.to_owned(), span: self.tables[var].span, parameters, value });
+        self.tables.exports.push(Exported {
+            name: name.to_owned(),
+            span: self.tables[var].span,
+            parameters,
+            value,
+        });
     }
 
     fn clause(&mut self, clause: &'a Clause) -> (Vec<Var>, Body) {
         let mut steps = Steps::new();
-        let parameters = clause.parameters.iter().chain(&clause.rest).map(|&var| self.parameter(var, &mut steps)).collect();
+        let parameters = clause
+            .parameters
+            .iter()
+            .chain(&clause.rest)
+            .map(|&var| self.parameter(var, &mut steps))
+            .collect();
         let tail = self.expr(&clause.body, &mut steps);
         (parameters, Body::new(steps, tail))
     }
@@ -117,7 +135,9 @@ impl<'a> Flattener<'a> {
     fn name(&mut self, expr: Expr, steps: &mut Steps) -> Atom {
         let name = match &expr.kind {
             Kind::Op(Op::Copy, operands) => return operands[0].clone(),
-            Kind::Op(Op::Global(var) | Op::ReadCell(var) | Op::Defined(var), _) => self.tables[*var].name.clone(),
+            Kind::Op(Op::Global(var) | Op::ReadCell(var) | Op::Defined(var), _) => {
+                self.tables[*var].name.clone()
+            }
             Kind::Op(Op::Closure(_), _) => "procedure".to_owned(),
             Kind::Special(_) => "ranking".to_owned(),
             _ => "t".to_owned(),
@@ -139,7 +159,9 @@ impl<'a> Flattener<'a> {
                 let value = self.atom(value, steps);
                 return self.write(*var, value, Write::Assign, span);
             }
-            ast::Kind::If(parts) => Kind::If(self.atom(&parts[0], steps), self.body(&parts[1]), self.body(&parts[2])),
+            ast::Kind::If(parts) => {
+                Kind::If(self.atom(&parts[0], steps), self.body(&parts[1]), self.body(&parts[2]))
+            }
             ast::Kind::Call(operator, operands) => self.call(operator, operands, span, steps),
             ast::Kind::Let(bindings, body) => {
                 bindings.iter().for_each(|(var, value)| self.define(*var, value, steps));
@@ -189,7 +211,9 @@ impl<'a> Flattener<'a> {
         let is_early = self.census.early.contains(&var);
         let value = match () {
             () if is_global => Expr::op(Op::Global(var), Vec::new(), span),
-            () if is_early || self.tables[var].assigned => Expr::op(Op::ReadCell(var), vec![Atom::Local(var)], span),
+            () if is_early || self.tables[var].assigned => {
+                Expr::op(Op::ReadCell(var), vec![Atom::Local(var)], span)
+            }
             () => Expr::op(Op::Copy, vec![Atom::Local(var)], span),
         };
         if is_early { Expr::op(Op::Defined(var), vec![self.name(value, steps)], span) } else { value }
@@ -204,25 +228,48 @@ impl<'a> Flattener<'a> {
     }
 
     /// `result`, inside those of `variables` that are joins, the first outermost.
-    fn with_joins(&mut self, mut variables: impl Iterator<Item = Var>, result: &'a ast::Expr, steps: &mut Steps) -> Expr {
-        let Some(label) = variables.find(|var| self.census.joins.contains(var)) else { return self.expr(result, steps) };
+    fn with_joins(
+        &mut self,
+        mut variables: impl Iterator<Item = Var>,
+        result: &'a ast::Expr,
+        steps: &mut Steps,
+    ) -> Expr {
+        let Some(label) = variables.find(|var| self.census.joins.contains(var)) else {
+            return self.expr(result, steps);
+        };
         let (parameters, target) = self.clause(&self.census.lambdas[&label].clauses[0]);
         let mut inner = Steps::new();
         let tail = self.with_joins(variables, result, &mut inner);
-        Expr { kind: Kind::Join(Join { label, parameters, target, entry: Body::new(inner, tail) }), span: result.span }
+        Expr {
+            kind: Kind::Join(Join { label, parameters, target, entry: Body::new(inner, tail) }),
+            span: result.span,
+        }
     }
 
-    fn call(&mut self, operator: &'a ast::Expr, operands: &'a [ast::Expr], span: Span, steps: &mut Steps) -> Kind<Ranked> {
+    fn call(
+        &mut self,
+        operator: &'a ast::Expr,
+        operands: &'a [ast::Expr],
+        span: Span,
+        steps: &mut Steps,
+    ) -> Kind<Ranked> {
         match operator.kind {
             ast::Kind::Primitive(primitive) => return self.call_primitive(primitive, operands, span, steps),
-            ast::Kind::Var(var) if self.census.joins.contains(&var) => return Kind::Op(Op::Jump(var), self.atoms(operands, steps)),
+            ast::Kind::Var(var) if self.census.joins.contains(&var) => {
+                return Kind::Op(Op::Jump(var), self.atoms(operands, steps));
+            }
             ast::Kind::Var(var) => {
                 if let Some(&lambda) = self.census.lambdas.get(&var)
-                    && let Some(clause) = lambda.clauses.iter().find(|clause| clause.arity().includes(operands.len()))
+                    && let Some(clause) =
+                        lambda.clauses.iter().find(|clause| clause.arity().includes(operands.len()))
                 {
                     let mut atoms = self.atoms(operands, steps);
                     if clause.rest.is_some() {
-                        let rest = Expr::op(Op::Primitive(named("list")), atoms.split_off(clause.parameters.len()), span);
+                        let rest = Expr::op(
+                            Op::Primitive(named("list")),
+                            atoms.split_off(clause.parameters.len()),
+                            span,
+                        );
                         atoms.push(self.name(rest, steps));
                     }
                     return Kind::Op(Op::Call(self.function(lambda, clause)), atoms);
@@ -237,11 +284,19 @@ impl<'a> Flattener<'a> {
         operands.into_iter().map(|operand| self.atom(operand, steps)).collect()
     }
 
-    fn call_primitive(&mut self, primitive: &'static Primitive, operands: &'a [ast::Expr], span: Span, steps: &mut Steps) -> Kind<Ranked> {
+    fn call_primitive(
+        &mut self,
+        primitive: &'static Primitive,
+        operands: &'a [ast::Expr],
+        span: Span,
+        steps: &mut Steps,
+    ) -> Kind<Ranked> {
         match (primitive.name(), operands) {
             ("#%asked", [body]) => return Kind::Special(Ranked::Asked(self.body(body))),
             ("#%tabled", [body]) => return Kind::Special(Ranked::Tabled(self.body(body))),
-            ("#%recall", [variable, prior]) => return Kind::Special(Ranked::Recall(self.atom(variable, steps), self.body(prior))),
+            ("#%recall", [variable, prior]) => {
+                return Kind::Special(Ranked::Recall(self.atom(variable, steps), self.body(prior)));
+            }
             _ => {}
         }
         let mut atoms = self.atoms(operands, steps);
@@ -257,13 +312,20 @@ impl<'a> Flattener<'a> {
         match form {
             ast::Ranked::Truth(value) => Ranked::Truth(self.atom(value, steps)),
             ast::Ranked::EitherOf(list) => Ranked::EitherOf(self.atom(list, steps)),
-            ast::Ranked::Choice(arms) => Ranked::Choice(arms.iter().map(|(rank, arm)| (self.atom(rank, steps), self.body(arm))).collect()),
-            ast::Ranked::Normalise(body) => Ranked::Normalise(Atom::Constant(f64::INFINITY.into()), self.body(body)),
+            ast::Ranked::Choice(arms) => Ranked::Choice(
+                arms.iter().map(|(rank, arm)| (self.atom(rank, steps), self.body(arm))).collect(),
+            ),
+            ast::Ranked::Normalise(body) => {
+                Ranked::Normalise(Atom::Constant(f64::INFINITY.into()), self.body(body))
+            }
             ast::Ranked::Cut(rank, body) => Ranked::Normalise(self.atom(rank, steps), self.body(body)),
             ast::Ranked::Limit(count, body) => Ranked::Limit(self.atom(count, steps), self.body(body)),
             ast::Ranked::Let(bindings, body) => {
                 let mut inner = Steps::new();
-                let bindings = bindings.iter().map(|(var, source)| (self.parameter(*var, &mut inner), self.body(source))).collect();
+                let bindings = bindings
+                    .iter()
+                    .map(|(var, source)| (self.parameter(*var, &mut inner), self.body(source)))
+                    .collect();
                 let tail = self.expr(body, &mut inner);
                 Ranked::Let(bindings, Body::new(inner, tail))
             }
@@ -280,9 +342,13 @@ impl<'a> Flattener<'a> {
     }
 
     fn closure(&mut self, lambda: &'a Lambda, rebuilt: bool) -> Op {
-        let clauses = lambda.clauses.iter().map(|clause| (clause.arity(), self.function(lambda, clause))).collect();
+        let clauses =
+            lambda.clauses.iter().map(|clause| (clause.arity(), self.function(lambda, clause))).collect();
         let name = lambda.name.clone().unwrap_or_default();
-        self.procedure(std::ptr::from_ref(lambda).cast(), Procedure::Lambda { name, clauses, captured: Vec::new(), rebuilt })
+        self.procedure(
+            std::ptr::from_ref(lambda).cast(),
+            Procedure::Lambda { name, clauses, captured: Vec::new(), rebuilt },
+        )
     }
 
     fn primitive_closure(&mut self, primitive: &'static Primitive) -> Op {

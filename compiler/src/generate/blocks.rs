@@ -31,18 +31,27 @@ impl Generator<'_> {
         let body = writer.body(&block.body, Want::Step);
         let mut variables = writer.patterns(&inputs);
         let value = block.value.and_then(|_| variables.pop()).unwrap_or(quote!(_));
-        let (state, unpack) = if variables.is_empty() { (quote!(_), None) } else { (quote!(state), Some(quote!(let [#(#variables),*] = state.into_fields();))) };
-        let (search, k) = if writer.takes_steps { (quote!(search), quote!(k)) } else { (quote!(_), quote!(_)) };
+        let (state, unpack) = if variables.is_empty() {
+            (quote!(_), None)
+        } else {
+            (quote!(state), Some(quote!(let [#(#variables),*] = state.into_fields();)))
+        };
+        let (search, k) =
+            if writer.takes_steps { (quote!(search), quote!(k)) } else { (quote!(_), quote!(_)) };
 
         let (function, name) = (&self.block_names[id.0], upper(&self.block_names[id.0]));
-        let (purity, worldly, merges) = (format_ident!("{}", format!("{:?}", block.effect.purity)), block.effect.worldly, block.merges);
+        let (purity, worldly, merges) =
+            (format_ident!("{}", format!("{:?}", block.effect.purity)), block.effect.worldly, block.merges);
         let names = inputs.iter().map(|&var| &self.program.tables[var].name[..]).chain([""]);
         let uses = names.zip(self.demands.of_block(id)).map(|(name, uses)| {
             let uses = uses.iter().copied().map(usage);
             quote!((#name, &[#(#uses),*]))
         });
         let facts = self.facts(id, block);
-        let place = self.place(block.span).map_or(quote!(None), |(file, line, column)| quote!(Some(Place { source: &#file, line: #line, column: #column })));
+        let place = self.place(block.span).map_or(
+            quote!(None),
+            |(file, line, column)| quote!(Some(Place { source: &#file, line: #line, column: #column })),
+        );
         quote! {
             fn #function(#search: &mut Search, #k: &Cont, #state: State, #value: Value) -> Result<()> { #unpack #body }
             static #name: Block = Block {
@@ -121,7 +130,10 @@ impl Writer<'_> {
             Step::Ranking(target) => self.target(target, quote!(ranking)),
             Step::Done => quote!(Ok(())),
             Step::Pass(value) | Step::Give(value) => {
-                let (method, value) = (if matches!(step, Step::Pass(_)) { quote!(pass) } else { quote!(give) }, self.owned(value));
+                let (method, value) = (
+                    if matches!(step, Step::Pass(_)) { quote!(pass) } else { quote!(give) },
+                    self.owned(value),
+                );
                 quote!(search.#method(k, #value))
             }
             Step::Each(list) => {
@@ -164,7 +176,8 @@ impl Writer<'_> {
     }
 
     fn target(&mut self, target: &Target, method: TokenStream) -> TokenStream {
-        let (block, variables) = (upper(&self.generator.block_names[target.block.0]), self.all_owned(&target.variables));
+        let (block, variables) =
+            (upper(&self.generator.block_names[target.block.0]), self.all_owned(&target.variables));
         quote!(#block.#method([#(#variables),*]))
     }
 
@@ -185,6 +198,8 @@ impl Writer<'_> {
 
 /// Whether a binding's source never gives a value, and so never names its continuation.
 fn source_is_empty(bind: &Step) -> bool {
-    let gives = |end: &crate::cps::Expr| !matches!(end.kind, crate::code::Kind::Special(Step::Done) | crate::code::Kind::Op(..));
+    let gives = |end: &crate::cps::Expr| {
+        !matches!(end.kind, crate::code::Kind::Special(Step::Done) | crate::code::Kind::Op(..))
+    };
     matches!(bind, Step::Bind(_, source) if !source.tail.any_tail(gives))
 }

@@ -72,7 +72,9 @@ impl<'a> Writer<'a> {
 
     /// Names the variables in the order in which they are bound, and finds the booleans.
     fn survey(&mut self, body: &Body) {
-        for (var, expr) in body.steps.iter().map(|(var, expr)| (Some(*var), expr)).chain([(None, &*body.tail)]) {
+        for (var, expr) in
+            body.steps.iter().map(|(var, expr)| (Some(*var), expr)).chain([(None, &*body.tail)])
+        {
             expr.bodies().into_iter().for_each(|inner| self.survey(inner));
             let Some(var) = var else { continue };
             self.name(var);
@@ -98,7 +100,10 @@ impl<'a> Writer<'a> {
     }
 
     fn name(&mut self, var: Var) -> Ident {
-        self.locals.entry(var).or_insert_with(|| self.names.fresh(&self.generator.program.tables[var].name)).clone()
+        self.locals
+            .entry(var)
+            .or_insert_with(|| self.names.fresh(&self.generator.program.tables[var].name))
+            .clone()
     }
 
     /// What binds `var`. No code before this can read it.
@@ -113,7 +118,8 @@ impl<'a> Writer<'a> {
 
     /// The atom as a `Value` that the receiver keeps.
     pub(super) fn owned(&mut self, atom: &Atom) -> TokenStream {
-        let is_needed_later = atom.local().is_some_and(|var| self.live.contains(&var) && !self.booleans.contains(&var));
+        let is_needed_later =
+            atom.local().is_some_and(|var| self.live.contains(&var) && !self.booleans.contains(&var));
         let value = self.receiver(atom);
         if is_needed_later { quote!(#value.clone()) } else { value }
     }
@@ -218,14 +224,17 @@ impl<'a> Writer<'a> {
     fn join(&mut self, join: &Join<Step>, want: Want) -> TokenStream {
         let after = self.live.clone();
         let name = self.lifetime(&self.generator.program.tables[join.label].name);
-        let is_jump_here = |end: &Expr| matches!(end.kind, Kind::Op(Op::Jump(label), _) if label == join.label);
+        let is_jump_here =
+            |end: &Expr| matches!(end.kind, Kind::Op(Op::Jump(label), _) if label == join.label);
         let mut is_loop = false;
         join.target.each_expr(&mut |_, expr| is_loop |= is_jump_here(expr));
         let next = self.names.fresh("next");
         if is_loop {
             // What comes from outside the loop is needed again on the next turn.
             let mut live = after.clone();
-            live.extend(join.target.free_variables().into_iter().filter(|var| !join.parameters.contains(var)));
+            live.extend(
+                join.target.free_variables().into_iter().filter(|var| !join.parameters.contains(var)),
+            );
             live.extend(self.labels.values().flat_map(|outer| &outer.live));
             self.labels.insert(join.label, Label { live, name: name.clone(), next: Some(next.clone()) });
         }
@@ -233,7 +242,10 @@ impl<'a> Writer<'a> {
         let parameters = self.patterns(&join.parameters);
         let types = join.parameters.iter().map(|_| quote!(Value));
         let (binding, target) = if is_loop {
-            (quote!(mut #next), quote!(#name: loop { let (#(#parameters,)*) = #next; break #name ({ #target }); }))
+            (
+                quote!(mut #next),
+                quote!(#name: loop { let (#(#parameters,)*) = #next; break #name ({ #target }); }),
+            )
         } else {
             (quote!((#(#parameters,)*)), target)
         };

@@ -37,12 +37,23 @@ pub fn generate(program: &Program, sources: &Sources, is_executable: bool) -> Mo
     let (generator, exports) = Generator::new(program, sources);
     let functions: Vec<_> = generator.in_source_order().map(|id| generator.function(id)).collect();
     let blocks: Vec<_> = generator.blocks().collect();
-    let procedures: Vec<_> = (0..program.tables.procedures.len()).map(|index| generator.procedure(ProcedureId(index))).collect();
-    let getters: Vec<_> = exports.iter().zip(&program.tables.exports).map(|(export, own)| generator.getter(&export.getter, own.value)).collect();
+    let procedures: Vec<_> =
+        (0..program.tables.procedures.len()).map(|index| generator.procedure(ProcedureId(index))).collect();
+    let getters: Vec<_> = exports
+        .iter()
+        .zip(&program.tables.exports)
+        .map(|(export, own)| generator.getter(&export.getter, own.value))
+        .collect();
     // These come last, since the code above is what shows which files and constants are needed.
     let (files, slots) = (generator.files(), generator.slots());
     let getter_names = exports.iter().map(|export| &export.getter);
-    let main = is_executable.then(|| quote!(fn main() { ranked_runtime::ops::main(program::start) }));
+    let main = is_executable.then(|| {
+        quote!(
+            fn main() {
+                ranked_runtime::ops::main(program::start)
+            }
+        )
+    });
     let items = quote! {
         #main
         #(use program::#getter_names;)*
@@ -98,7 +109,9 @@ impl<'a> Generator<'a> {
         for part in &tables.top_level {
             program.functions[part.0].body.each_expr(&mut |_, expr| {
                 if let Kind::Op(Op::SetGlobal(global, _), _) = expr.kind {
-                    global_names.entry(global).or_insert_with(|| names.fresh_upper(&format!("{} slot", tables[global].name)));
+                    global_names
+                        .entry(global)
+                        .or_insert_with(|| names.fresh_upper(&format!("{} slot", tables[global].name)));
                 }
             });
         }
@@ -115,7 +128,10 @@ impl<'a> Generator<'a> {
             block_names,
             procedure_names,
             global_names,
-            shared_closures: (0..tables.procedures.len()).map(ProcedureId).filter(|id| !captures(id)).collect(),
+            shared_closures: (0..tables.procedures.len())
+                .map(ProcedureId)
+                .filter(|id| !captures(id))
+                .collect(),
             constants: RefCell::default(),
             quoted_files: RefCell::default(),
         };
@@ -157,7 +173,14 @@ impl<'a> Generator<'a> {
     }
 
     fn constant(&self, value: &Value) -> TokenStream {
-        let named = [(Value::TRUE, "TRUE"), (Value::FALSE, "FALSE"), (Value::NULL, "NULL"), (Value::VOID, "VOID"), (Value::EOF, "EOF"), (Value::UNDEFINED, "UNDEFINED")];
+        let named = [
+            (Value::TRUE, "TRUE"),
+            (Value::FALSE, "FALSE"),
+            (Value::NULL, "NULL"),
+            (Value::VOID, "VOID"),
+            (Value::EOF, "EOF"),
+            (Value::UNDEFINED, "UNDEFINED"),
+        ];
         if let Some((_, name)) = named.iter().find(|(known, _)| known.is(value)) {
             let name = format_ident!("{name}");
             quote!(Value::#name)

@@ -31,7 +31,8 @@ impl<'a> Names<'a> {
     pub(super) fn fresh(&mut self, scheme: &str) -> Ident {
         let stem = snake_case(scheme);
         let mut name = stem.clone();
-        while self.outer.is_some_and(|outer| outer.taken.contains(&name)) || !self.taken.insert(name.clone()) {
+        while self.outer.is_some_and(|outer| outer.taken.contains(&name)) || !self.taken.insert(name.clone())
+        {
             let number = self.numbers.entry(stem.clone()).or_insert(1);
             *number += 1;
             name = format!("{stem}_{number}");
@@ -54,7 +55,8 @@ pub(super) fn upper(name: &Ident) -> Ident {
 fn snake_case(scheme: &str) -> String {
     let spelt = scheme.strip_suffix('?').map_or_else(|| scheme.to_owned(), |stem| format!("is-{stem}"));
     let spelt = spelt.replace("->", "-to-").to_ascii_lowercase();
-    let words: Vec<_> = spelt.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<_> =
+        spelt.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let name = words.join("_");
     if name.starts_with(|c: char| c.is_ascii_alphabetic()) { name } else { format!("v{name}") }
 }

@@ -22,7 +22,14 @@ enum Typed {
 }
 
 fn arithmetic(name: &str) -> Option<&'static str> {
-    let functions = [("+", "add"), ("-", "subtract"), ("*", "multiply"), ("quotient", "quotient"), ("remainder", "remainder"), ("modulo", "modulo")];
+    let functions = [
+        ("+", "add"),
+        ("-", "subtract"),
+        ("*", "multiply"),
+        ("quotient", "quotient"),
+        ("remainder", "remainder"),
+        ("modulo", "modulo"),
+    ];
     functions.iter().find(|&&(known, _)| known == name).map(|&(_, function)| function)
 }
 
@@ -41,7 +48,9 @@ pub(super) fn is_test(expr: &Expr) -> bool {
 }
 
 pub(super) fn primitive_path(primitive: &Primitive) -> TokenStream {
-    let path = module(primitive).chain([primitive.function]).map(|part| part.parse::<TokenStream>().expect("it is a Rust name"));
+    let path = module(primitive)
+        .chain([primitive.function])
+        .map(|part| part.parse::<TokenStream>().expect("it is a Rust name"));
     quote!(library #(::#path)*)
 }
 
@@ -53,7 +62,9 @@ impl Writer<'_> {
             if !self.generator.sources[self.generator.program.functions[callee.0].body.tail.span.file].built_in);
         let at = self.generator.at(span).filter(|_| !is_placed);
         let (value, is_bool) = match typed {
-            Typed::Fallible(result) | Typed::Bouncing(result) if want == Want::Return => return quote!(#result #at),
+            Typed::Fallible(result) | Typed::Bouncing(result) if want == Want::Return => {
+                return quote!(#result #at);
+            }
             Typed::Value(value) => (value, false),
             Typed::Bool(truth) => (truth, true),
             Typed::Fallible(result) => (quote!(#result #at?), false),
@@ -76,7 +87,9 @@ impl Writer<'_> {
 
     fn typed(&mut self, op: Op, operands: &[Atom], want: Want) -> Typed {
         let generator = self.generator;
-        let after = |write, code: TokenStream| Typed::Value(if write == Write::Assign { quote!(rt::changed(#code)) } else { code });
+        let after = |write, code: TokenStream| {
+            Typed::Value(if write == Write::Assign { quote!(rt::changed(#code)) } else { code })
+        };
         match op {
             Op::Copy if want == Want::Bool => Typed::Bool(self.truth(&operands[0])),
             Op::Copy => Typed::Value(self.owned(&operands[0])),
@@ -177,7 +190,11 @@ impl Writer<'_> {
             }
             _ => {
                 let (path, operands) = (primitive_path(primitive), self.slice(operands));
-                if primitive.tail_calls { Typed::Bouncing(quote!(#path(#operands))) } else { Typed::Fallible(quote!(#path(#operands))) }
+                if primitive.tail_calls {
+                    Typed::Bouncing(quote!(#path(#operands)))
+                } else {
+                    Typed::Fallible(quote!(#path(#operands)))
+                }
             }
         }
     }

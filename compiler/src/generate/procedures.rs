@@ -27,7 +27,9 @@ impl Generator<'_> {
         self.program.functions[id.0].body.each_expr(&mut |_, expr| {
             calls_unknown |= match expr.kind {
                 Kind::Op(Op::Apply, _) => true,
-                Kind::Op(Op::Primitive(primitive), _) => primitive.parameters.iter().any(|(_, role)| role.called),
+                Kind::Op(Op::Primitive(primitive), _) => {
+                    primitive.parameters.iter().any(|(_, role)| role.called)
+                }
                 _ => false,
             };
         });
@@ -39,7 +41,13 @@ impl Generator<'_> {
         let (name, arities, entry, tail_calls, rebuilt) = match &self.program.tables.procedures[id.0] {
             Procedure::Primitive(primitive) => {
                 let path = primitive_path(primitive);
-                (primitive.name(), vec![primitive.arity()], quote!(|_, arguments| #path(arguments)), primitive.tail_calls, false)
+                (
+                    primitive.name(),
+                    vec![primitive.arity()],
+                    quote!(|_, arguments| #path(arguments)),
+                    primitive.tail_calls,
+                    false,
+                )
             }
             Procedure::Lambda { name, clauses, captured, rebuilt } => {
                 let arms = clauses.iter().map(|&(arity, function)| self.clause(arity, function, captured));
@@ -64,11 +72,14 @@ impl Generator<'_> {
     /// The arm that runs `function` if the number of arguments fits.
     fn clause(&self, arity: Arity, function: FunctionId, captured: &[Var]) -> TokenStream {
         let count = Literal::usize_unsuffixed(arity.min);
-        let required = (0..arity.min).map(Literal::usize_unsuffixed).map(|index| quote!(arguments[#index].clone()));
+        let required =
+            (0..arity.min).map(Literal::usize_unsuffixed).map(|index| quote!(arguments[#index].clone()));
         let rest = arity.max.is_none().then(|| quote!(rt::rest(&arguments[#count..])));
         let own = arity.min + usize::from(rest.is_some());
         let free = self.program.functions[function.0].parameters[own..].iter().map(|var| {
-            let index = Literal::usize_unsuffixed(captured.binary_search(var).expect("a closure holds its clauses' free variables"));
+            let index = Literal::usize_unsuffixed(
+                captured.binary_search(var).expect("a closure holds its clauses' free variables"),
+            );
             quote!(captured[#index].clone())
         });
         let pattern = if rest.is_some() { quote!(#count..) } else { quote!(#count) };

@@ -25,8 +25,14 @@ impl Lowering<'_> {
         let label = self.tables.temporary(name, span);
         let mut body = self.plain_body(body, Some((id, label)));
         if body.tail.any_tail(|end| matches!(end.kind, Kind::Op(Op::Jump(to), _) if to == label)) {
-            let start = Expr::op(Op::Jump(label), parameters.iter().copied().map(Atom::Local).collect(), span);
-            let join = Join { label, parameters: parameters.clone(), target: body, entry: Body::new(Vec::new(), start) };
+            let start =
+                Expr::op(Op::Jump(label), parameters.iter().copied().map(Atom::Local).collect(), span);
+            let join = Join {
+                label,
+                parameters: parameters.clone(),
+                target: body,
+                entry: Body::new(Vec::new(), start),
+            };
             body = Body::new(Vec::new(), Expr { kind: Kind::Join(join), span });
         }
         Function { name: name.clone(), parameters: parameters.clone(), body }
@@ -56,9 +62,13 @@ impl Lowering<'_> {
     pub(super) fn plain(&mut self, expr: &flat::Expr, tail: Tail, steps: &mut Steps) -> Expr {
         let span = expr.span;
         let kind = match &expr.kind {
-            Kind::Op(Op::Call(callee), operands) => return self.plain_call(*callee, operands.clone(), tail, span, steps),
+            Kind::Op(Op::Call(callee), operands) => {
+                return self.plain_call(*callee, operands.clone(), tail, span, steps);
+            }
             Kind::Op(op, operands) => Kind::Op(*op, operands.clone()),
-            Kind::If(test, yes, no) => Kind::If(test.clone(), self.plain_body(yes, tail), self.plain_body(no, tail)),
+            Kind::If(test, yes, no) => {
+                Kind::If(test.clone(), self.plain_body(yes, tail), self.plain_body(no, tail))
+            }
             Kind::Join(Join { label, parameters, target, entry }) => {
                 self.ranked_labels.remove(label);
                 let (target, entry) = (self.plain_body(target, tail), self.plain_body(entry, tail));
@@ -72,7 +82,14 @@ impl Lowering<'_> {
         Expr { kind, span }
     }
 
-    fn plain_call(&mut self, callee: FunctionId, mut operands: Vec<Atom>, tail: Tail, span: Span, steps: &mut Steps) -> Expr {
+    fn plain_call(
+        &mut self,
+        callee: FunctionId,
+        mut operands: Vec<Atom>,
+        tail: Tail,
+        span: Span,
+        steps: &mut Steps,
+    ) -> Expr {
         let cycles = &self.analysis.tail_recursion;
         match tail {
             Some((caller, start)) if caller == callee => Expr::op(Op::Jump(start), operands, span),
@@ -89,7 +106,12 @@ impl Lowering<'_> {
         let flat::Function { name, parameters, .. } = &self.source.functions[source.0];
         let clauses = vec![(Arity::exactly(parameters.len()), self.direct_form(source))];
         *self.bouncers.entry(source).or_insert_with(|| {
-            self.tables.procedures.push(Procedure::Lambda { name: name.clone(), clauses, captured: Vec::new(), rebuilt: false });
+            self.tables.procedures.push(Procedure::Lambda {
+                name: name.clone(),
+                clauses,
+                captured: Vec::new(),
+                rebuilt: false,
+            });
             ProcedureId(self.tables.procedures.len() - 1)
         })
     }
@@ -97,7 +119,8 @@ impl Lowering<'_> {
     /// The ranking as a value. An operand that is not pure has to be evaluated now.
     fn as_value(&mut self, expr: &flat::Expr, form: &Ranked, steps: &mut Steps) -> Expr {
         let effects = &self.analysis.effects;
-        let urgent: Vec<_> = form.eager().into_iter().filter(|operand| effects.at_once(operand) != Purity::Pure).collect();
+        let urgent: Vec<_> =
+            form.eager().into_iter().filter(|operand| effects.at_once(operand) != Purity::Pure).collect();
         for &operand in &urgent {
             let value = self.evaluate(operand, steps);
             self.hoisted.insert(operand, value);
@@ -107,7 +130,11 @@ impl Lowering<'_> {
         for operand in urgent {
             self.hoisted.remove(&std::ptr::from_ref(operand));
         }
-        let effect = if let Ranked::Asked(body) = form { effects.of_body(body) } else { effects.of_expr(expr) };
-        special(Step::Ranking(self.block("ranking", None, Body::new(inner, end), effect, expr.span)), expr.span)
+        let effect =
+            if let Ranked::Asked(body) = form { effects.of_body(body) } else { effects.of_expr(expr) };
+        special(
+            Step::Ranking(self.block("ranking", None, Body::new(inner, end), effect, expr.span)),
+            expr.span,
+        )
     }
 }

@@ -62,14 +62,20 @@ fn tabled_cycles(program: &flat::Program, analysis: &Analysis) -> FxHashSet<usiz
         if let (Kind::Op(Op::Call(callee), _), true) = (&expr.kind, is_operand) {
             found(*callee);
         }
-        let sources = if let Kind::Special(form @ Ranked::Let(..)) = &expr.kind { form.eager().len() } else { 0 };
+        let sources =
+            if let Kind::Special(form @ Ranked::Let(..)) = &expr.kind { form.eager().len() } else { 0 };
         let bodies = if let Kind::Special(form) = &expr.kind { form.bodies() } else { expr.bodies() };
-        bodies.into_iter().enumerate().for_each(|(index, body)| visit(&body.tail, is_operand || index < sources, found));
+        bodies
+            .into_iter()
+            .enumerate()
+            .for_each(|(index, body)| visit(&body.tail, is_operand || index < sources, found));
     }
     let mut cycles = FxHashSet::default();
     for (index, function) in program.functions.iter().enumerate() {
         let cycle = analysis.recursion.cycle(FunctionId(index));
-        visit(&function.body.tail, false, &mut |callee| cycles.extend((analysis.recursion.cycle(callee) == cycle).then_some(cycle)));
+        visit(&function.body.tail, false, &mut |callee| {
+            cycles.extend((analysis.recursion.cycle(callee) == cycle).then_some(cycle))
+        });
     }
     cycles
 }
@@ -105,7 +111,8 @@ struct Lowering<'a> {
 
 impl Lowering<'_> {
     fn roots(&mut self) {
-        self.tables.top_level = self.source.tables.top_level.iter().map(|&part| self.direct_form(part)).collect();
+        self.tables.top_level =
+            self.source.tables.top_level.iter().map(|&part| self.direct_form(part)).collect();
         let mut procedures = std::mem::take(&mut self.tables.procedures);
         for procedure in &mut procedures {
             if let Procedure::Lambda { clauses, .. } = procedure {
@@ -136,7 +143,10 @@ impl Lowering<'_> {
     /// Makes `body` a block, which takes whichever variables it needs.
     fn block(&mut self, role: &str, value: Option<Var>, body: Body, effect: Effect, span: Span) -> Target {
         let variables: Vec<_> = body.free_variables().into_iter().filter(|&var| Some(var) != value).collect();
-        let target = Target { block: BlockId(self.blocks.len()), variables: variables.iter().copied().map(Atom::Local).collect() };
+        let target = Target {
+            block: BlockId(self.blocks.len()),
+            variables: variables.iter().copied().map(Atom::Local).collect(),
+        };
         let (name, merges) = (format!("{} {role}", self.name), value.is_some() && branches(&body));
         self.blocks.push(Some(Block { name, variables, value, body, effect, merges, span }));
         target
@@ -156,7 +166,9 @@ impl Lowering<'_> {
 /// Whether `body` can do more than hand on one value. What it jumps to merges by itself.
 fn branches(body: &Body) -> bool {
     body.tail.any_tail(|end| match &end.kind {
-        Kind::Special(Step::Done | Step::Pass(_) | Step::Go(crate::cps::How::Jump, _)) | Kind::Op(..) => false,
+        Kind::Special(Step::Done | Step::Pass(_) | Step::Go(crate::cps::How::Jump, _)) | Kind::Op(..) => {
+            false
+        }
         Kind::If(..) | Kind::Join(_) | Kind::Special(_) => true,
     })
 }

@@ -73,7 +73,10 @@ impl Lowering<'_> {
 
     /// Gives `value`, which is the result of `expr`.
     fn give(&self, value: Atom, expr: &flat::Expr) -> Expr {
-        special(if self.analysis.rankings.may_be(expr) { Step::Give(value) } else { Step::Pass(value) }, expr.span)
+        special(
+            if self.analysis.rankings.may_be(expr) { Step::Give(value) } else { Step::Pass(value) },
+            expr.span,
+        )
     }
 
     pub(super) fn ranked(&mut self, expr: &flat::Expr, position: Position, steps: &mut Steps) -> Expr {
@@ -90,7 +93,9 @@ impl Lowering<'_> {
                 Kind::Special(Step::Go(self.how_to_call(*callee, position), target))
             }
             Kind::Op(jump, operands) => Kind::Op(*jump, operands.clone()),
-            Kind::If(test, yes, no) => Kind::If(test.clone(), self.ranked_body(yes, position), self.ranked_body(no, position)),
+            Kind::If(test, yes, no) => {
+                Kind::If(test.clone(), self.ranked_body(yes, position), self.ranked_body(no, position))
+            }
             Kind::Join(Join { label, parameters, target, entry }) => {
                 self.ranked_labels.insert(*label);
                 let (target, entry) = (self.ranked_body(target, position), self.ranked_body(entry, position));
@@ -106,7 +111,9 @@ impl Lowering<'_> {
         let recursion = &self.analysis.recursion;
         let binds = || {
             let mut found = false;
-            self.source.functions[callee.0].body.each_expr(&mut |_, expr| found |= matches!(expr.kind, Kind::Special(Ranked::Let(..) | Ranked::Tabled(_))));
+            self.source.functions[callee.0].body.each_expr(&mut |_, expr| {
+                found |= matches!(expr.kind, Kind::Special(Ranked::Let(..) | Ranked::Tabled(_)))
+            });
             found
         };
         match (position.is_operand, recursion.is_recursive(callee)) {
@@ -124,7 +131,9 @@ impl Lowering<'_> {
             Ranked::Choice(arms) => return self.choice(arms, None, position, span, steps),
             Ranked::Let(bindings, body) => return self.ranked_let(bindings, body, position, span, steps),
             Ranked::Normalise(cut, body) => return self.normalise(cut, body, position, span, steps),
-            Ranked::Limit(count, body) => Step::Go(How::Limit(count.clone()), self.body_as_block("limited", body, Position::START)),
+            Ranked::Limit(count, body) => {
+                Step::Go(How::Limit(count.clone()), self.body_as_block("limited", body, Position::START))
+            }
             Ranked::Recall(variable, prior) => {
                 let position = Position { is_operand: true, is_first: false };
                 Step::Go(How::Recall(variable.clone()), self.body_as_block("prior", prior, position))
@@ -135,15 +144,27 @@ impl Lowering<'_> {
     }
 
     /// A first arm at rank 0 runs at once, unless `first` has run it already. The others wait.
-    fn choice(&mut self, arms: &[(Atom, flat::Body)], first: Option<Expr>, position: Position, span: Span, steps: &mut Steps) -> Expr {
+    fn choice(
+        &mut self,
+        arms: &[(Atom, flat::Body)],
+        first: Option<Expr>,
+        position: Position,
+        span: Span,
+        steps: &mut Steps,
+    ) -> Expr {
         let (now, waiting) = match (first, arms) {
             (Some(given), [_, others @ ..]) => (Body::new(Vec::new(), given), others),
-            (_, [(rank, normal), others @ ..]) if is_rank(rank, Rank::ZERO) => (self.ranked_body(normal, position.later()), others),
+            (_, [(rank, normal), others @ ..]) if is_rank(rank, Rank::ZERO) => {
+                (self.ranked_body(normal, position.later()), others)
+            }
             _ => (Body::new(Vec::new(), special(Step::Done, span)), arms),
         };
         // The agenda starts the arm that it got last, so the last arm is the outermost.
         let body = waiting.iter().fold(now, |rest, (rank, arm)| {
-            Body::new(Vec::new(), special(Step::Later(rank.clone(), self.arm(arm, position.later()), rest), span))
+            Body::new(
+                Vec::new(),
+                special(Step::Later(rank.clone(), self.arm(arm, position.later()), rest), span),
+            )
         });
         steps.extend(body.steps);
         *body.tail
@@ -151,14 +172,25 @@ impl Lowering<'_> {
 
     fn arm(&mut self, arm: &flat::Body, position: Position) -> Arm {
         match (&arm.steps[..], &arm.tail.kind) {
-            ([], Kind::Op(Op::Copy, value)) if self.analysis.rankings.holds(&value[0]) => Arm::Value(value[0].clone()),
+            ([], Kind::Op(Op::Copy, value)) if self.analysis.rankings.holds(&value[0]) => {
+                Arm::Value(value[0].clone())
+            }
             ([], Kind::Op(Op::Copy, value)) => Arm::Plain(value[0].clone()),
-            ([], Kind::Special(Ranked::Truth(value))) if !self.analysis.rankings.holds(value) => Arm::Plain(value.clone()),
+            ([], Kind::Special(Ranked::Truth(value))) if !self.analysis.rankings.holds(value) => {
+                Arm::Plain(value.clone())
+            }
             _ => Arm::Block(self.body_as_block("arm", arm, position)),
         }
     }
 
-    fn normalise(&mut self, cut: &Atom, body: &flat::Body, position: Position, span: Span, steps: &mut Steps) -> Expr {
+    fn normalise(
+        &mut self,
+        cut: &Atom,
+        body: &flat::Body,
+        position: Position,
+        span: Span,
+        steps: &mut Steps,
+    ) -> Expr {
         let analysis = self.analysis;
         let may_skip = self.optimise && is_rank(cut, Rank::INFINITE);
         if may_skip && analysis.grounding.is_grounded(body, &analysis.rankings) {
@@ -175,17 +207,35 @@ impl Lowering<'_> {
             // Whether the normal arm is a plain value, and so at rank 0, can be seen at run time.
             self.plain_steps(body, steps);
             let value = self.evaluate(normal, steps);
-            let choice = self.choice(arms, Some(special(Step::Give(value.clone()), span)), position, span, steps);
-            let target = self.block("choice", None, Body::new(Vec::new(), choice), analysis.effects.of_body(body), span);
+            let choice =
+                self.choice(arms, Some(special(Step::Give(value.clone()), span)), position, span, steps);
+            let target = self.block(
+                "choice",
+                None,
+                Body::new(Vec::new(), choice),
+                analysis.effects.of_body(body),
+                span,
+            );
             let is_ranking = self.name(Expr::op(Op::Primitive(named("ranking?")), vec![value], span), steps);
-            let kind = Kind::If(is_ranking, go(How::Normalise(cut.clone()), target.clone()), go(How::Enter, target));
+            let kind =
+                Kind::If(is_ranking, go(How::Normalise(cut.clone()), target.clone()), go(How::Enter, target));
             return Expr { kind, span };
         }
         *go(How::Normalise(cut.clone()), self.body_as_block("normalised", body, Position::START)).tail
     }
 
-    fn ranked_let(&mut self, bindings: &[(Var, flat::Body)], body: &flat::Body, position: Position, span: Span, steps: &mut Steps) -> Expr {
-        let sources: Vec<_> = bindings.iter().filter_map(|(var, source)| Some((*var, self.source_of(*var, source, bindings.len(), steps)?))).collect();
+    fn ranked_let(
+        &mut self,
+        bindings: &[(Var, flat::Body)],
+        body: &flat::Body,
+        position: Position,
+        span: Span,
+        steps: &mut Steps,
+    ) -> Expr {
+        let sources: Vec<_> = bindings
+            .iter()
+            .filter_map(|(var, source)| Some((*var, self.source_of(*var, source, bindings.len(), steps)?)))
+            .collect();
         if sources.is_empty() {
             return self.ranked_inline(body, position, steps);
         }
@@ -194,7 +244,8 @@ impl Lowering<'_> {
         for (index, (var, source)) in sources.into_iter().enumerate().rev() {
             let is_first = position.is_first && index == 0;
             let variable = self.tables[var].clone();
-            let target = self.block(&format!("after {}", variable.name), Some(var), rest, effect, variable.span);
+            let target =
+                self.block(&format!("after {}", variable.name), Some(var), rest, effect, variable.span);
             let values = match source {
                 Source::Code(code) => {
                     effect = effect.and(effects.of_body(code));
@@ -206,7 +257,9 @@ impl Lowering<'_> {
                 }
             };
             // A table has merged its answers already, and nothing before it could have differed.
-            if let (true, Kind::Special(Step::Go(How::Call, _)), Some(block)) = (is_first, &values.tail.kind, &mut self.blocks[target.block.0]) {
+            if let (true, Kind::Special(Step::Go(How::Call, _)), Some(block)) =
+                (is_first, &values.tail.kind, &mut self.blocks[target.block.0])
+            {
                 block.merges = false;
             }
             rest = Body::new(Vec::new(), special(Step::Bind(target, values), span));
@@ -215,7 +268,13 @@ impl Lowering<'_> {
     }
 
     /// The source of a binding, or None if it has one plain value, which is then bound here.
-    fn source_of<'b>(&mut self, var: Var, source: &'b flat::Body, bindings: usize, steps: &mut Steps) -> Option<Source<'b>> {
+    fn source_of<'b>(
+        &mut self,
+        var: Var,
+        source: &'b flat::Body,
+        bindings: usize,
+        steps: &mut Steps,
+    ) -> Option<Source<'b>> {
         let (rankings, effects, span) = (&self.analysis.rankings, &self.analysis.effects, source.tail.span);
         let can_wait = || match effects.at_once(source) {
             Purity::Pure => true,
@@ -229,7 +288,9 @@ impl Lowering<'_> {
                 steps.push((var, Expr::op(Op::Copy, vec![value.clone()], span)));
                 return None;
             }
-            _ if rankings.is_ranked(&source.tail) && (bindings == 1 || can_wait()) => return Some(Source::Code(source)),
+            _ if rankings.is_ranked(&source.tail) && (bindings == 1 || can_wait()) => {
+                return Some(Source::Code(source));
+            }
             _ => self.evaluate(source, steps),
         };
         if rankings.may_be(&source.tail) {

@@ -49,7 +49,10 @@ impl Value {
 
     /// Whether nothing is `equal?` to this but the very same word.
     pub fn is_unique_word(&self) -> bool {
-        matches!(self.view(), View::Null | View::Void | View::Bool(_) | View::Char(_) | View::Small(_) | View::Symbol(_))
+        matches!(
+            self.view(),
+            View::Null | View::Void | View::Bool(_) | View::Char(_) | View::Small(_) | View::Symbol(_)
+        )
     }
 
     /// Whether this is anything but `#f`.
