@@ -16,11 +16,12 @@ use std::process::{self, ExitCode};
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser};
 use ranked_compiler::Stage;
+use ranked_compiler::files::Refusal;
 
 use arguments::{CacheAction, Command, ProgramOptions, Tuning};
 use cache::Cache;
 use executable::Executable;
-use program::{Mistakes, Program, Purpose};
+use program::{Program, Purpose};
 
 fn main() -> ExitCode {
     perform(Command::parse()).unwrap_or_else(|error| report(&error))
@@ -47,8 +48,8 @@ fn perform(command: Command) -> Result<ExitCode> {
 }
 
 fn report(error: &anyhow::Error) -> ExitCode {
-    match error.downcast_ref::<Mistakes>() {
-        Some(mistakes) => output::tell(mistakes),
+    match error.downcast_ref::<Refusal>() {
+        Some(refusal) => output::tell(format_args!("{refusal:#}")),
         None => output::tell(format_args!("error: {error:#}\n")),
     }
     ExitCode::FAILURE
@@ -100,8 +101,8 @@ fn test(file: &Path, tuning: &Tuning) -> Result<ExitCode> {
 fn check(file: &Path, json: bool) -> Result<ExitCode> {
     match Program::read(file, Purpose::Run, true)?.check() {
         Ok(()) => Ok(ExitCode::SUCCESS),
-        Err(mistakes) if json => output::print(mistakes.json_lines()).map(|()| ExitCode::FAILURE),
-        Err(mistakes) => Err(mistakes.into()),
+        Err(refusal) if json => output::print(program::json_lines(&refusal)).map(|()| ExitCode::FAILURE),
+        Err(refusal) => Err(refusal.into()),
     }
 }
 

@@ -74,7 +74,7 @@ pub fn reference() -> String {
 fn chapters() -> Vec<Chapter> {
     let prelude = expand::manual().into_iter().map(|chapter| Chapter {
         heading: chapter.heading,
-        entries: chapter.entries.iter().map(Entry::of_definition).collect(),
+        entries: chapter.entries.chunk_by(are_aliases).map(Entry::of_definition).collect(),
     });
     let primitives = FAMILIES.iter().map(|&(heading, family)| Chapter {
         heading,
@@ -90,14 +90,23 @@ fn chapters() -> Vec<Chapter> {
     chapters
 }
 
+fn are_aliases(first: &expand::Entry, second: &expand::Entry) -> bool {
+    first.documentation.starts_with('(') && first.documentation == second.documentation
+}
+
 impl Entry {
     /// A comment opens with its usage, which may run over several lines.
-    fn of_definition(definition: &expand::Entry) -> Self {
+    fn of_definition(aliases: &[expand::Entry]) -> Self {
+        let definition = &aliases[0];
         let lines: Vec<_> = definition.documentation.lines().collect();
         let is_usage = |line: &&&str| line.starts_with(['(', ' ']) || **line == definition.name;
         let (usage, text) = lines.split_at(lines.iter().take_while(is_usage).count());
         let usage = if usage.is_empty() { definition.name.to_owned() } else { usage.join("\n") };
-        Self { names: vec![definition.name], usage, text: text.join("\n") }
+        Self {
+            names: aliases.iter().map(|alias| alias.name).collect(),
+            usage: usage.replace(") or (", ")\n("),
+            text: text.join("\n"),
+        }
     }
 
     fn of_primitive(primitive: &Primitive) -> Option<Self> {

@@ -1,16 +1,14 @@
 //! The user's program: reading it, handing it to the compiler, and showing its mistakes.
 
-use std::fmt;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use ranked_compiler::diagnostic::Diagnostic;
 use ranked_compiler::expand::Mode;
-use ranked_compiler::files::{self, FileLoader, SourceFile};
-use ranked_compiler::source::{Sources, Span};
+use ranked_compiler::files::{self, Refusal, SourceFile};
+use ranked_compiler::source::Span;
 use ranked_compiler::{Options, Output, Stage};
-use ranked_runtime::stack::on_large_stack;
 use serde_json::json;
 
 /// A main file, and how it is to be compiled.
@@ -42,13 +40,6 @@ pub struct Compiled {
     pub required: Vec<SourceFile>,
 }
 
-/// Why the compiler refused a program.
-#[derive(Debug)]
-pub struct Mistakes {
-    diagnostics: Vec<Diagnostic>,
-    sources: Sources,
-}
-
 impl Program {
     /// The program in a file, or on standard input if the path is `-`.
     pub fn read(path: &Path, purpose: Purpose, optimise: bool) -> Result<Self> {
@@ -67,7 +58,7 @@ impl Program {
     }
 
     /// Runs the compiler as far as `stage`.
-    pub fn compile(&self, stage: Stage) -> Result<Compiled, Mistakes> {
+    pub fn compile(&self, stage: Stage) -> Result<Compiled, Refusal> {
         let (text, required) = self.translate(stage, |output| match output {
             Output::Listing(listing) => listing,
             Output::Rust(module) => module.to_source(),
@@ -76,7 +67,7 @@ impl Program {
     }
 
     /// Runs the whole compiler for its diagnostics alone.
-    pub fn check(&self) -> Result<(), Mistakes> {
+    pub fn check(&self) -> Result<(), Refusal> {
         self.translate(Stage::Rust, drop).map(drop)
     }
 
@@ -84,57 +75,36 @@ impl Program {
         &self,
         emit: Stage,
         finish: impl FnOnce(Output) -> T,
-    ) -> Result<(T, Vec<SourceFile>), Mistakes> {
+    ) -> Result<(T, Vec<SourceFile>), Refusal> {
         let mode = match self.purpose {
             Purpose::Run => Mode::Run,
             Purpose::Test => Mode::Test,
         };
         let options = Options { mode, optimise: self.optimise, emit };
-        let mut sources = Sources::default();
-        let main = sources.add(self.name.clone(), self.text.clone(), false);
-        let mut loader = FileLoader::default();
-        match on_large_stack(|| {
-            ranked_compiler::compile(main, &mut sources, &mut loader, &options).map(finish)
-        }) {
-            Ok(result) => Ok((result, loader.loaded)),
-            Err(diagnostics) => Err(Mistakes { diagnostics, sources }),
-        }
+        files::translate(self.name.clone(), self.text.clone(), &options, |output, _| Ok(finish(output)))
     }
 }
 
-impl Mistakes {
-    /// One line of JSON for each mistake.
-    pub fn json_lines(&self) -> String {
-        let line = |diagnostic: &Diagnostic| {
-            let mut object = self.located(diagnostic.span, &diagnostic.message);
-            object["labels"] =
-                diagnostic.labels.iter().map(|(span, label)| self.located(*span, label)).collect();
-            object["hint"] = json!(diagnostic.hint);
-            format!("{object}\n")
-        };
-        self.diagnostics.iter().map(line).collect()
-    }
-
-    fn located(&self, span: Span, message: &str) -> serde_json::Value {
-        let (line, column) = self.sources.position(span);
-        let (end_line, end_column) = self.sources.position(Span { start: span.end, ..span });
+/// One line of JSON for each mistake.
+pub fn json_lines(Refusal { diagnostics, sources, .. }: &Refusal) -> String {
+    let located = |span: Span, message: &str| {
+        let (line, column) = sources.position(span);
+        let (end_line, end_column) = sources.position(Span { start: span.end, ..span });
         json!({
-            "file": self.sources[span.file].path,
+            "file": sources[span.file].path,
             "line": line,
             "column": column,
             "end_line": end_line,
             "end_column": end_column,
             "message": message,
         })
-    }
+    };
+    let line = |diagnostic: &Diagnostic| {
+        let mut object = located(diagnostic.span, &diagnostic.message);
+        let labels = diagnostic.labels.iter().filter(|(span, _)| !sources[span.file].built_in);
+        object["labels"] = labels.map(|(span, label)| located(*span, label)).collect();
+        object["hint"] = json!(diagnostic.hint);
+        format!("{object}\n")
+    };
+    diagnostics.iter().map(line).collect()
 }
-
-impl fmt::Display for Mistakes {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.diagnostics
-            .iter()
-            .try_for_each(|diagnostic| writeln!(out, "{}", diagnostic.render(&self.sources, true)))
-    }
-}
-
-impl std::error::Error for Mistakes {}

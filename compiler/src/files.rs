@@ -1,10 +1,54 @@
-//! Source files on disk. The compiler's stages do no input; its callers bring them this loader.
+//! Compiling programs whose files are on disk. The stages themselves do no input.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::{fmt, fs, io};
 
+use ranked_runtime::stack::on_large_stack;
+
+use crate::diagnostic::Diagnostic;
 use crate::expand::{FileSystem, Loaded, Loader};
+use crate::source::{FileId, Sources};
+use crate::{Options, Output, compile};
+
+/// Compiles the main file `text`, known as `path`, and hands the output to `finish`, on a stack that
+/// is deep enough for it. Also returns the files that the program required.
+pub fn translate<T>(
+    path: String,
+    text: String,
+    options: &Options,
+    finish: impl FnOnce(Output, &Sources) -> Result<T, Vec<Diagnostic>>,
+) -> Result<(T, Vec<SourceFile>), Refusal> {
+    let mut sources = Sources::default();
+    let main = sources.add(path, text, false);
+    let mut loader = FileLoader::default();
+    match on_large_stack(|| finish(compile(main, &mut sources, &mut loader, options)?, &sources)) {
+        Ok(result) => Ok((result, loader.loaded)),
+        Err(diagnostics) => Err(Refusal { diagnostics, sources, main }),
+    }
+}
+
+/// Why the compiler refused a program. It displays without colour, or with it as `{:#}`.
+#[derive(Debug)]
+pub struct Refusal {
+    /// The mistakes.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The files that they point into.
+    pub sources: Sources,
+    /// The file that the program starts at.
+    pub main: FileId,
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let colour = out.alternate();
+        self.diagnostics
+            .iter()
+            .try_for_each(|mistake| writeln!(out, "{}", mistake.render(&self.sources, colour)))
+    }
+}
+
+impl std::error::Error for Refusal {}
 
 /// A file that has been read.
 #[derive(Clone, Debug, Hash)]
@@ -50,9 +94,8 @@ pub fn read_source(input: impl Read) -> io::Result<String> {
 
 /// Reads the files that a program requires, and remembers them.
 #[derive(Debug, Default)]
-pub struct FileLoader {
-    /// The files that have been read, in order.
-    pub loaded: Vec<SourceFile>,
+pub(crate) struct FileLoader {
+    loaded: Vec<SourceFile>,
 }
 
 impl Loader for FileLoader {

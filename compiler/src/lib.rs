@@ -6,6 +6,7 @@ mod check;
 mod code;
 mod cps;
 pub mod diagnostic;
+pub mod embed;
 pub mod expand;
 pub mod files;
 mod flat;
@@ -21,6 +22,8 @@ pub mod source;
 mod walk;
 
 use proc_macro2::{Ident, TokenStream};
+
+pub use embed::{BuildError, compile_file};
 
 use diagnostic::Diagnostic;
 use expand::{Loader, Mode};

@@ -1,6 +1,8 @@
 //! The runtime of Ranked Scheme: values, rankings, the search and the library.
 
 mod heap;
+#[cfg(feature = "host")]
+pub mod host;
 pub mod library;
 pub mod number;
 pub mod ops;
@@ -14,4 +16,6 @@ pub mod search;
 pub mod stack;
 pub mod value;
 
+#[cfg(feature = "host")]
+pub use host::{Budget, Error, ErrorKind, FromValue, IntoValue, Ranked, Ranking, Symbol};
 pub use value::Value;

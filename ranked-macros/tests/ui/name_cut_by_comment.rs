@@ -1,0 +1,8 @@
+use ranked_macros::ranked;
+
+fn main() {
+    ranked! {
+        (list 'a//b
+              'c)
+    };
+}

@@ -1,0 +1,5 @@
+use ranked_macros::ranked;
+
+fn main() {
+    ranked! { (define x 1) };
+}

@@ -1,0 +1,6 @@
+use ranked_macros::ranked;
+
+fn main() {
+    struct Plain;
+    ranked! { (list {Plain}) };
+}

@@ -1,0 +1,173 @@
+//! Which Rust types cross into Scheme and back.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::{DeserializeOwned, Deserializer};
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::deserialize::Reader;
+use super::serialize::{SYMBOL, Writer};
+use super::{Error, Ranking};
+use crate::procedure::{Arity, Code};
+use crate::raise::{self, Fault, Raise};
+use crate::stack::on_large_stack;
+use crate::value::{Opaque, Value};
+
+/// A Rust value that can go into a model: anything that implements `Serialize`, a closure of up to
+/// six parameters, a [`Ranking`], a [`Value`], or a `Result` of one of these.
+///
+/// The compiler infers `Marker`, which only keeps those cases apart.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot go into a ranked model",
+    note = "derive `serde::Serialize` for data; give a closure's parameters their types, and make it `move`"
+)]
+pub trait IntoValue<Marker> {
+    /// The value as Scheme sees it.
+    fn into_value(self) -> Result<Value, Error>;
+}
+
+/// A Rust type that can come out of a model: anything that implements `Deserialize` without
+/// borrowing, a [`Ranking`], or a [`Value`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot come out of a ranked model",
+    note = "derive `serde::Deserialize` for it, and use `String` for `&str`"
+)]
+pub trait FromValue: Sized {
+    /// Reads a Scheme value, or says where in it the mismatch is.
+    fn from_value(value: &Value) -> Result<Self, Error>;
+}
+
+/// The marker of data that serde converts.
+pub struct Data;
+/// The marker of what is Scheme's already.
+pub struct Native;
+/// The marker of a `Result`.
+pub struct Fallible<Marker>(PhantomData<Marker>);
+
+impl<T: Serialize> IntoValue<Data> for T {
+    fn into_value(self) -> Result<Value, Error> {
+        on_large_stack(|| self.serialize(Writer))
+    }
+}
+
+impl<T: DeserializeOwned> FromValue for T {
+    fn from_value(value: &Value) -> Result<Self, Error> {
+        on_large_stack(|| T::deserialize(Reader::new(value)))
+    }
+}
+
+impl IntoValue<Native> for Value {
+    fn into_value(self) -> Result<Value, Error> {
+        Ok(self)
+    }
+}
+
+impl FromValue for Value {
+    fn from_value(value: &Value) -> Result<Self, Error> {
+        Ok(value.clone())
+    }
+}
+
+impl IntoValue<Native> for &Ranking {
+    fn into_value(self) -> Result<Value, Error> {
+        Ok(self.shared()?.clone().into())
+    }
+}
+
+impl IntoValue<Native> for Ranking {
+    fn into_value(self) -> Result<Value, Error> {
+        (&self).into_value()
+    }
+}
+
+impl FromValue for Ranking {
+    fn from_value(value: &Value) -> Result<Self, Error> {
+        Ok(Self::lift(value.clone()))
+    }
+}
+
+impl<T: IntoValue<Marker>, Marker, E: std::error::Error + 'static> IntoValue<Fallible<Marker>>
+    for Result<T, E>
+{
+    fn into_value(self) -> Result<Value, Error> {
+        let ours =
+            |error: E| (&error as &dyn Any).downcast_ref().cloned().unwrap_or_else(|| Error::new(error));
+        self.map_err(ours)?.into_value()
+    }
+}
+
+/// A Scheme symbol. A plain string goes into a model as a string.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Symbol<Name = String>(pub Name);
+
+impl<Name: AsRef<str>> Serialize for Symbol<Name> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_newtype_struct(SYMBOL, self.0.as_ref())
+    }
+}
+
+impl<'de> Deserialize<'de> for Symbol {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer).map(Self)
+    }
+}
+
+type Body = dyn FnMut(&[&Value]) -> raise::Result;
+
+/// What the procedure that stands for a Rust closure captures.
+struct Closure(RefCell<Box<Body>>);
+
+impl Opaque for Closure {
+    fn describe(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("#<rust-closure>")
+    }
+}
+
+const CLOSURE_NAME: &str = "rust-closure";
+
+impl Closure {
+    const fn code(arity: &'static [Arity]) -> Code {
+        Code { name: CLOSURE_NAME, arity, entry: Self::enter, tail_calls: false, rebuilt: false }
+    }
+
+    fn enter(captured: &[Value], arguments: &[&Value]) -> raise::Result {
+        let Self(body) = captured[0].as_opaque().expect("the procedure captured its closure");
+        let reentered = |_| Raise::message(Fault::Fail, "a Rust closure was called while it was running");
+        body.try_borrow_mut().map_err(reentered)?(arguments)
+    }
+}
+
+macro_rules! closures {
+    ($($count:literal: ($($argument:ident: $Type:ident),*);)*) => {$(
+        impl<F, R, Marker, $($Type: FromValue),*> IntoValue<fn($($Type),*) -> (R, Marker)> for F
+        where
+            F: FnMut($($Type),*) -> R + 'static,
+            R: IntoValue<Marker>,
+        {
+            fn into_value(mut self) -> Result<Value, Error> {
+                static CODE: Code = Closure::code(&[Arity::exactly($count)]);
+                let body = move |arguments: &[&Value]| match arguments {
+                    [$($argument),*] => {
+                        let result = self($($Type::from_value($argument).map_err(Error::into_raise)?),*);
+                        result.into_value().map_err(Error::into_raise)
+                    }
+                    _ => Err(CODE.wrong_arity(arguments.len())),
+                };
+                Ok(Value::procedure(&CODE, [Value::opaque(Closure(RefCell::new(Box::new(body))))]))
+            }
+        }
+    )*};
+}
+
+closures! {
+    0: ();
+    1: (a: A);
+    2: (a: A, b: B);
+    3: (a: A, b: B, c: C);
+    4: (a: A, b: B, c: C, d: D);
+    5: (a: A, b: B, c: C, d: D, e: E);
+    6: (a: A, b: B, c: C, d: D, e: E, g: G);
+}
