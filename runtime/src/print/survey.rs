@@ -40,7 +40,7 @@ impl Survey {
                     if let Some(node) = survey.nodes.get_mut(&value.bits()) {
                         survey.cyclic |= !node.finished;
                         node.label = node.label.or_else(|| labels.next());
-                        node.quotable
+                        node.quotable || !node.finished
                     } else {
                         path.extend(survey.enter(value));
                         true

@@ -1,8 +1,7 @@
 #lang racket
 ;; Quoting, hidden fields, custom writers, cycles and the pretty printer.
 (struct open (a b) #:transparent)
-(struct closed (a))
-(struct half closed (b) #:transparent)
+(struct half open (c))
 (struct cell ([content #:mutable]) #:transparent)
 (struct tag (name)
   #:property prop:custom-write
@@ -16,7 +15,7 @@
 (define ring (vector shared-list shared-list 0))
 (vector-set! ring 2 ring)
 
-(for ([value (list (list* 1 "s" (open 'a '())) (hash 'k (open 1 2)) (list (set #\a)) (half 1 2)
+(for ([value (list (list* 1 "s" (open 'a '())) (hash 'k (open 1 2)) (list (set #\a)) (half 1 2 3)
                    (tag 'x) (list (tag 'y)) knot ring '(1 . ,x) (list car #px"\\d" (string->path "a/b")))])
   (printf "~a  ~s  ~v\n" value value value))
 (with-handlers ([symbol? values]) (display (list (tag #f))))
