@@ -62,7 +62,7 @@ fn element(rest: &Value, index: usize) -> Result {
 fn advance(rest: &Value) -> Result {
     match rest.view() {
         View::Pair(pair) => Err(not_a_list(&pair.cdr)),
-        _ if streams::is_lazy(rest) => streams::rest(rest),
+        View::Opaque(_) if streams::is_lazy(rest) => streams::rest(rest),
         _ => Ok(rest.clone()),
     }
 }
