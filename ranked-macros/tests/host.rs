@@ -170,7 +170,7 @@ fn rankings_are_built_in_rust() -> Outcome {
     assert_eq!(die.rank_of('z')?, None);
     assert_eq!(rows(&Ranking::either([1, 2, 1]).map(|n: u8| n * 2))?, [(0, 2), (0, 4)]);
     assert_eq!(rows::<u8>(&Ranking::failure())?, []);
-    let lazy = Ranking::normally(Ranking::certain(1), 1, || unreachable!("nobody asked for it"));
+    let lazy = Ranking::normally(Ranking::certain(1), 1, || -> u8 { unreachable!("nobody asked for it") });
     assert_eq!(lazy.best::<u8>()?, [1]);
     assert_eq!(rows(&ranked! { (either + or *) }.call((2, 5)))?, [(0, 7), (0, 10)]);
     Ok(())
