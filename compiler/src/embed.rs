@@ -173,7 +173,7 @@ fn function(name: &Ident, index: usize, export: &Export, sources: &Sources) -> T
     let index = Literal::usize_unsuffixed(index);
     quote! {
         #(#[doc = #documentation])*
-        #[allow(dead_code, uncommon_codepoints, rustdoc::all, clippy::all, clippy::pedantic, clippy::nursery)]
+        #[allow(dead_code, rustdoc::all, clippy::all, clippy::pedantic, clippy::nursery)]
         pub fn #name<#(#markers),*>(
             #(#names: impl ::ranked_runtime::IntoValue<#markers>),*
         ) -> ::core::result::Result<::ranked_runtime::Ranking, ::ranked_runtime::Error> {
