@@ -85,17 +85,17 @@ impl Reader {
         if group.stream().is_empty() {
             return Err(Mistake::at(span, "expected a Rust expression between the braces"));
         }
-        let touches_name =
-            |c: Option<char>, allowed: &str| c.is_some_and(|c| !c.is_whitespace() && !allowed.contains(c));
-        let before = self.model.text.chars().next_back().filter(|_| self.touches_previous(span));
-        if touches_name(before, "()[]!,@'\"")
-            || touches_name(self.following(span).first().copied(), "()[]{};/\"")
+        let before = if self.touches_previous(span) { self.model.text.as_str() } else { "" };
+        // `!{x}` is short for `(! {x})`.
+        let lifts = before.ends_with('!');
+        let before = before.strip_suffix('!').unwrap_or(before).chars().next_back();
+        let is_in_name = |c: char| !c.is_whitespace() && !"()[]{};,\"".contains(c);
+        if before.is_some_and(|c| is_in_name(c) && c != '@')
+            || self.following(span).first().is_some_and(|&c| is_in_name(c) && c != '/')
         {
             return Err(Mistake::at(span, "a splice cannot be part of a name: put a space beside it"));
         }
-        // `!{x}` is short for `(! {x})`, and a variable whose name no program can have by accident.
         let name = format!("#%{}", self.model.splices.len());
-        let lifts = before == Some('!');
         if lifts {
             self.model.text.insert(self.model.text.len() - 1, '(');
         }

@@ -186,6 +186,7 @@ fn a_budget_stops_a_search_and_loses_nothing() -> Outcome {
     ];
     for (budget, kind) in budgets {
         let sparse = ranked! { (observe (lambda (n) (or (< n 2) (= n 200000))) {naturals()}) };
+        assert_eq!(sparse.top::<u64>(2)?.len(), 2);
         let sparse = sparse.with_budget(budget.clone());
         assert_eq!(sparse.top::<u64>(3).unwrap_err().kind(), kind);
         assert_eq!(sparse.found::<u64>()?.len(), 2);

@@ -59,6 +59,7 @@ impl<T: DeserializeOwned> FromValue for T {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl IntoValue<Native> for Value {
     fn into_value(self) -> Result<Value, Error> {
         Ok(self)
@@ -71,12 +72,14 @@ impl FromValue for Value {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl IntoValue<Native> for &Ranking {
     fn into_value(self) -> Result<Value, Error> {
         Ok(self.shared()?.clone().into())
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl IntoValue<Native> for Ranking {
     fn into_value(self) -> Result<Value, Error> {
         (&self).into_value()
@@ -89,6 +92,7 @@ impl FromValue for Ranking {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: IntoValue<Marker>, Marker, E: std::error::Error + 'static> IntoValue<Fallible<Marker>>
     for Result<T, E>
 {
