@@ -9,13 +9,17 @@ use crate::primitive::{Procedure, Rest, primitives};
 use crate::raise::Result;
 use crate::value::{List, Value};
 
+/// A list no longer than this is mapped by recursion, which needs no buffer.
+const SHORT: usize = 16;
+
 primitives!(
     /// A list of what `procedure` gives for the elements of the lists at each position.
     #[scheme("map", Pure)]
     fn map(procedure: Procedure, list: List, lists: Rest) -> Result {
-        let mut results = Few::new();
-        map_into(&mut results, procedure, list, lists)?;
-        Ok(to_list(results))
+        if lists.is_empty() && list.len <= SHORT {
+            return map_short(procedure, list.value);
+        }
+        map_buffered(procedure, list, lists)
     }
 
     /// Like `map`, but appends the results.
@@ -96,6 +100,19 @@ primitives!(
         Ok(two(to_list(passed), to_list(failed)))
     }
 );
+
+fn map_short(procedure: Procedure, list: &Value) -> Result {
+    let Some(pair) = list.as_pair() else { return Ok(Value::NULL) };
+    Ok(Value::cons(procedure.call(&[&pair.car])?, map_short(procedure, &pair.cdr)?))
+}
+
+/// Out of line, so that a recursion through `map` does not carry the buffer in every frame.
+#[inline(never)]
+fn map_buffered(procedure: Procedure, list: List, lists: Rest) -> Result {
+    let mut results = Few::new();
+    map_into(&mut results, procedure, list, lists)?;
+    Ok(to_list(results))
+}
 
 #[inline]
 fn map_into(results: &mut Few<Value>, procedure: Procedure, list: List, lists: Rest) -> Result<()> {
