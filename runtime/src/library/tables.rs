@@ -90,7 +90,7 @@ primitives!(
     /// `otherwise`, an error.
     #[scheme("hash-ref", Pure)]
     fn hash_ref(table: &Table, key: &Value, otherwise: Option<Fallback>) -> Result {
-        lookup(table, key, otherwise)
+        table.get(key).map_or_else(|| Fallback::for_key(otherwise, key), Ok)
     }
 
     /// The value of `key`. If it has none, it is first given `otherwise`, which is called if it is a
@@ -280,18 +280,19 @@ pub(super) fn alternating(keys_and_values: Rest) -> Result<impl Iterator<Item = 
     }
 }
 
-#[inline]
-fn lookup(table: &Table, key: &Value, otherwise: Option<Fallback>) -> Result {
-    table.get(key).map_or_else(|| Fallback::for_key(otherwise, key), Ok)
-}
-
 fn updated(
     table: &Table,
     key: &Value,
     update: Procedure,
     otherwise: Option<Fallback>,
 ) -> Result<Option<Table>> {
-    Ok(table.insert(key, update.call(&[&lookup(table, key, otherwise)?])?))
+    // `update` may change the table, so the key is looked up again. The table's own copy of it is
+    // found without comparing contents.
+    let (key, old) = match table.find(key, |entry| (entry.key.clone(), entry.value.clone())) {
+        Some(entry) => entry,
+        None => (key.clone(), Fallback::for_key(otherwise, key)?),
+    };
+    Ok(table.insert(&key, update.call(&[&old])?))
 }
 
 fn snapshot(table: &Table, sorted: Option<bool>) -> Vec<(Value, Value)> {

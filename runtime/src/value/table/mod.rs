@@ -133,13 +133,19 @@ impl Table {
 
     /// The value of `key`.
     pub fn get(&self, key: &Value) -> Option<Value> {
+        self.find(key, |entry| entry.value.clone())
+    }
+
+    /// What `pick` takes from the entry of `key`.
+    #[inline]
+    pub(crate) fn find<T>(&self, key: &Value, pick: impl FnOnce(&Entry) -> T) -> Option<T> {
         let code = self.equivalence.code(key);
         let is_key = |entry: &Entry| self.has_key(entry, key);
         match &self.storage {
-            Storage::Immutable(tree) => tree.with_code(code).find(|&e| is_key(e)).map(|e| e.value.clone()),
+            Storage::Immutable(tree) => tree.with_code(code).find(|&e| is_key(e)).map(pick),
             Storage::Mutable(index) => {
                 let index = index.borrow();
-                index.find(code, is_key).map(|at| index.entries()[at].value.clone())
+                index.find(code, is_key).map(|at| pick(&index.entries()[at]))
             }
         }
     }
