@@ -105,17 +105,23 @@ thread_local! {
 }
 
 /// Calls `procedure` and returns its result.
+#[inline]
 pub fn call(procedure: &Value, arguments: &[&Value]) -> Result {
     finish(start(procedure, arguments))
 }
 
 /// Calls `procedure` in tail position. The result must go straight to [`finish`], or be returned
 /// to a caller that does that.
+#[inline]
 pub fn tail_call(procedure: &Value, arguments: &[&Value]) -> Result {
     if procedure.as_procedure().is_none_or(|code| !code.tail_calls) {
         // The chain of tail calls ends here, so one more frame does no harm.
         return start(procedure, arguments);
     }
+    postpone(procedure, arguments)
+}
+
+fn postpone(procedure: &Value, arguments: &[&Value]) -> Result {
     let arguments = Value::list(arguments.iter().map(|&argument| argument.clone()));
     PENDING.set(ManuallyDrop::new(Value::cons(procedure.clone(), arguments)));
     Ok(Value::PENDING)
@@ -159,5 +165,5 @@ fn bounce() -> Result {
 #[cold]
 fn not_a_procedure(given: &Value) -> Raise {
     let problem = "not a procedure;\n expected a procedure that can be applied to arguments";
-    Raise::message(Fault::Contract, format_args!("application: {problem}\n  given: {given:?}"))
+    Raise::message(Fault::Contract, format_args!("application: {problem}\n  given: {}", given.brief()))
 }

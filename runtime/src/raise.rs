@@ -149,7 +149,7 @@ impl Raise {
         if std::mem::take(&mut self.0.nameless)
             && let Cause::Fault(_, message) = &mut self.0.cause
         {
-            *message = format!("{primitive}: {message}");
+            *message = format!("{}: {message}", primitive.trim_start_matches("#%"));
         }
         self
     }

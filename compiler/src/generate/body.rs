@@ -173,8 +173,15 @@ impl<'a> Writer<'a> {
     fn steps(&mut self, body: &Body) -> TokenStream {
         let statement = |(var, expr): &(Var, Expr)| {
             let pattern = self.pattern(*var);
-            let value = self.expr(expr, if self.booleans.contains(var) { Want::Bool } else { Want::Value });
-            quote!(let #pattern = #value;)
+            let (want, of_type) = if self.booleans.contains(var) {
+                (Want::Bool, quote!(bool))
+            } else {
+                (Want::Value, quote!(Value))
+            };
+            let value = self.expr(expr, want);
+            // An endless loop has no type of its own.
+            let is_endless = !expr.any_tail(|end| !matches!(end.kind, Kind::Op(Op::Jump(_), _)));
+            if is_endless { quote!(let #pattern: #of_type = #value;) } else { quote!(let #pattern = #value;) }
         };
         body.steps.iter().rev().map(statement).collect::<Vec<_>>().into_iter().rev().collect()
     }

@@ -45,12 +45,11 @@ pub(super) fn allocate(words: usize) -> NonNull<u8> {
     if words >= CLASSES {
         return from_system(words);
     }
-    FREE.with(|lists| {
-        let block = NonNull::new(lists[words].get()).unwrap_or_else(|| refill(words));
-        // SAFETY: every block on a free list starts with a link.
-        lists[words].set(unsafe { block.as_ref().0 });
-        block.cast()
-    })
+    let block = NonNull::new(FREE.with(|lists| lists[words].get())).unwrap_or_else(|| refill(words));
+    // SAFETY: every block on a free list starts with a link.
+    let next = unsafe { block.as_ref().0 };
+    FREE.with(|lists| lists[words].set(next));
+    block.cast()
 }
 
 /// Takes a block back.

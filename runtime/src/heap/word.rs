@@ -136,6 +136,7 @@ impl Value {
     }
 
     /// A new pair.
+    #[inline]
     pub fn cons(car: Self, cdr: Self) -> Self {
         let block = pool::allocate(PAIR_WORDS);
         // SAFETY: the block is fresh and the size of a pair; the tag is an offset inside it.
@@ -219,17 +220,14 @@ impl Drop for Value {
     }
 }
 
-struct Teardown {
-    depth: Cell<u32>,
+thread_local! {
+    /// How many drops are in progress, one inside another, and in the top bit whether any is put off.
+    static DROPS: Cell<u32> = const { Cell::new(0) };
     /// Empty, and without a buffer, whenever no drop is in progress.
-    put_off: RefCell<ManuallyDrop<Vec<ManuallyDrop<Value>>>>,
+    static PUT_OFF: RefCell<ManuallyDrop<Vec<ManuallyDrop<Value>>>> = const { RefCell::new(ManuallyDrop::new(Vec::new())) };
 }
 
-thread_local! {
-    static TEARDOWN: Teardown = const {
-        Teardown { depth: Cell::new(0), put_off: RefCell::new(ManuallyDrop::new(Vec::new())) }
-    };
-}
+const ANY_PUT_OFF: u32 = 1 << 31;
 
 /// Out of line, because generated code drops values everywhere and has to compile quickly.
 #[inline(never)]
@@ -242,21 +240,18 @@ fn release(value: ManuallyDrop<Value>) {
 /// Frees a value of which this is the last reference.
 #[inline(never)]
 fn destroy(value: ManuallyDrop<Value>) {
-    TEARDOWN.with(|teardown| {
-        let depth = teardown.depth.get();
-        if depth == DROP_DEPTH {
-            return teardown.put_off.borrow_mut().push(value);
-        }
-        teardown.depth.set(depth + 1);
-        destroy_spine(value);
-        if depth == 0 && !teardown.put_off.borrow().is_empty() {
-            teardown.catch_up();
-        }
-        teardown.depth.set(depth);
-    });
+    if DROPS.get() & !ANY_PUT_OFF == DROP_DEPTH {
+        return put_off(value);
+    }
+    DROPS.set(DROPS.get() + 1);
+    destroy_spine(value);
+    if DROPS.get() == ANY_PUT_OFF | 1 {
+        catch_up();
+    }
+    DROPS.set(DROPS.get() - 1);
 }
 
-#[inline]
+#[inline(always)]
 fn destroy_spine(mut value: ManuallyDrop<Value>) {
     while value.as_pair().is_some() {
         // SAFETY: this is the last reference, so the halves can be moved out and the block freed.
@@ -276,13 +271,17 @@ fn destroy_spine(mut value: ManuallyDrop<Value>) {
     unsafe { object::destroy(value.0) }
 }
 
-impl Teardown {
-    #[cold]
-    fn catch_up(&self) {
-        loop {
-            let Some(value) = self.put_off.borrow_mut().pop() else { break };
-            destroy_spine(value);
-        }
-        self.put_off.borrow_mut().shrink_to_fit();
+#[cold]
+fn put_off(value: ManuallyDrop<Value>) {
+    PUT_OFF.with_borrow_mut(|values| values.push(value));
+    DROPS.set(DROPS.get() | ANY_PUT_OFF);
+}
+
+#[cold]
+fn catch_up() {
+    while let Some(value) = PUT_OFF.with_borrow_mut(|values| values.pop()) {
+        destroy_spine(value);
     }
+    PUT_OFF.with_borrow_mut(|values| values.shrink_to_fit());
+    DROPS.set(1);
 }

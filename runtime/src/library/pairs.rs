@@ -1,5 +1,7 @@
 //! Pairs, equality and multiple values: the primitives that the compiler itself builds on.
 
+use smallvec::SmallVec;
+
 use crate::primitive::{Procedure, Rest, Tail, primitives};
 use crate::raise::{Raise, Result};
 use crate::value::{Pair, Value};
@@ -100,7 +102,7 @@ primitives!(
     /// Calls `procedure` with the arguments, of which the last is a list of further ones.
     #[scheme("apply", Pure)]
     fn apply(procedure: Procedure, first: &Value, more: Rest) -> Result<Tail> {
-        let mut arguments = [&[first], more].concat();
+        let mut arguments: SmallVec<[&Value; 16]> = [first].into_iter().chain(more.iter().copied()).collect();
         let last = arguments.pop().unwrap_or(first);
         arguments.extend(last.as_list().ok_or_else(|| Raise::contract("list?", last))?);
         Ok(procedure.tail_call(&arguments))

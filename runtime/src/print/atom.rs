@@ -47,8 +47,10 @@ pub(super) fn write(out: &mut String, value: &Value) -> fmt::Result {
             out.push_str("#:");
             name(out, &keyword.0, false)
         }
-        View::Procedure(procedure) if procedure.head.name.is_empty() => out.write_str("#<procedure>"),
-        View::Procedure(procedure) => write!(out, "#<procedure:{}>", procedure.head.name),
+        View::Procedure(_) => match crate::library::procedures::name(value).filter(|name| !name.is_empty()) {
+            Some(name) => write!(out, "#<procedure:{name}>"),
+            None => out.write_str("#<procedure>"),
+        },
         View::Struct(instance) => write!(out, "#<{}>", instance.head.name),
         View::StructType(struct_type) => write!(out, "#<struct-type:{}>", struct_type.name),
         View::Opaque(opaque) => write!(out, "{}", Described(&**opaque)),

@@ -172,6 +172,21 @@ pub fn compose(inner: &[Use], outer: &[Use]) -> Vec<Use> {
 
 /// The same uses, or wider ones: sorted, few, and none covered by another.
 pub fn simplify(mut uses: Vec<Use>) -> Vec<Use> {
+    // To inspect both halves of a pair is to inspect the pair.
+    let mut next = 0;
+    while let Some(&one) = uses.get(next) {
+        next += 1;
+        if let Use::Inspect(half, Depth::Whole) = one
+            && let Some(steps) = half.steps().checked_sub(1)
+            && let pair = half.first(steps)
+            && [Path::CAR, Path::CDR]
+                .iter()
+                .all(|&step| uses.contains(&Use::Inspect(pair.then_some_of(step), Depth::Whole)))
+        {
+            let whole = Use::Inspect(pair, Depth::Whole);
+            uses.extend((!uses.contains(&whole)).then_some(whole));
+        }
+    }
     for steps in (0..Path::MAX_STEPS).rev() {
         uses.sort_unstable();
         uses.dedup();

@@ -92,10 +92,10 @@ impl Search {
     pub(super) fn new(state: State) -> Self {
         let mut agenda = Agenda::new();
         let work =
-            Work::Run(Cont::new(Next::Answer, Demand::nothing(), Wanted::default()), state, Value::VOID);
+            Work::Run(Cont::new(Next::Answer, Demand::of_question(), Wanted::default()), state, Value::VOID);
         agenda.push(Rank::ZERO, Task { work, trail: Trail::NONE, world: Value::NULL });
         Self {
-            scopes: vec![Scope::root(agenda)],
+            scopes: vec![Scope::new(agenda, None)],
             tables: Tables::default(),
             trails: Trails::default(),
             gauges: Gauges::new(),

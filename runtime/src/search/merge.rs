@@ -6,11 +6,11 @@ use std::cell::RefMut;
 
 use hashbrown::HashTable;
 
-use super::plan::Plan;
+use super::plan::{Concern, Plan, Variables};
 use super::stats::{self, Event};
 use super::trail::Trail;
 use super::{Cont, Purity, Search, State};
-use crate::value::{Sense, Value, epoch, mix};
+use crate::value::{Sense, Value, epoch};
 
 /// A value on its way into a block or, if there is no state, into the table that `k` stands for.
 #[derive(Clone, Copy)]
@@ -40,7 +40,15 @@ struct Entry {
     context: Value,
 }
 
+impl Arrival<'_> {
+    #[inline]
+    fn variables(&self) -> Variables<'_> {
+        (self.state.map_or(&[], State::fields), self.value)
+    }
+}
+
 impl Entry {
+    #[inline]
     fn is_at(&self, hash: u32, arrival: Arrival<'_>, context: &Value) -> bool {
         let block = |state: &State| std::ptr::from_ref(**state);
         self.hash == hash
@@ -48,20 +56,21 @@ impl Entry {
             && self.context.same(context, Sense::State)
     }
 
-    fn is_same(&self, arrival: Arrival<'_>) -> bool {
-        let mut variables = fields(self.state.as_ref()).iter().zip(fields(arrival.state));
-        self.value.same(arrival.value, Sense::State) && variables.all(|(a, b)| a.same(b, Sense::State))
+    #[inline]
+    fn agrees(&self, arrival: Arrival<'_>, plan: &Plan, concern: Concern) -> bool {
+        plan.same(concern, (self.state.as_ref().map_or(&[], State::fields), &self.value), arrival.variables())
     }
 }
 
-fn fields(state: Option<&State>) -> &[Value] {
-    state.map_or(&[], State::fields)
+#[inline]
+pub(super) fn with_context(hash: u32, context: &Value) -> u32 {
+    if context.is_null() { hash } else { hash ^ context.hash_in(Sense::State) }
 }
 
-/// The table's own hash uses the high bits too.
+/// A table finds the place by the low bits, and tells neighbours apart by the high ones.
 #[inline]
 pub(super) fn spread(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
+    u64::from(hash.wrapping_mul(0x9e37_79b1)) << 32 | u64::from(hash)
 }
 
 fn insert(table: &mut HashTable<Entry>, hash: u32, arrival: Arrival<'_>, context: Value, trail: Trail) {
@@ -119,41 +128,46 @@ impl Search {
         self.count(site, Event::Visited);
         let gauge = gauge_index(site, arrival, true);
         if !plan.carries || !self.gauges.is_on(gauge) {
-            return plan.carries || self.is_new(arrival, site);
+            return plan.carries || self.is_new(arrival, plan, site);
         }
         let context = self.context(site.block.purity);
-        let key = (fields(arrival.state), arrival.value);
-        let hash = mix(plan.hash(key.0, key.1), context.hash_in(Sense::State).into());
-        let classes = &mut seen(arrival.k).classes;
+
+        let hash = with_context(plan.hash(Concern::Inspected, arrival.variables()), &context);
+        let mut seen = seen(arrival.k);
+        let classes = &mut seen.classes;
         let first = classes.find(spread(hash), |first| {
-            first.is_at(hash, arrival, &context)
-                && plan.same((fields(first.state.as_ref()), &first.value), key)
+            first.is_at(hash, arrival, &context) && first.agrees(arrival, plan, Concern::Inspected)
         });
         let Some(first) = first else {
             insert(classes, hash, arrival, context, self.leave_mark());
             return true;
         };
         self.gauges.gauges[gauge].hit = true;
-        if first.is_same(arrival) {
+        let (mark, is_duplicate) = (first.trail, first.agrees(arrival, plan, Concern::Needed));
+        drop(seen);
+        if is_duplicate {
             self.count(site, Event::Merged);
-            self.rejoin(first.trail);
+            self.rejoin(mark);
+        } else if self.overtake(mark) {
+            return self.is_new(arrival, plan, site);
         } else {
             self.count(site, Event::Parked);
-            self.park(first.trail, arrival, site);
+            self.park(mark, arrival, site);
         }
         false
     }
 
     /// Whether no arrival just like this one has gone on. If one has, this one is dropped.
-    pub(super) fn is_new(&mut self, arrival: Arrival<'_>, site: &'static Plan) -> bool {
+    pub(super) fn is_new(&mut self, arrival: Arrival<'_>, plan: &Plan, site: &'static Plan) -> bool {
         let gauge = gauge_index(site, arrival, false);
         if !self.gauges.is_on(gauge) {
             return true;
         }
         let context = self.context(site.block.purity);
-        let parts = fields(arrival.state).iter().chain([arrival.value, &context]);
-        let hash = parts.fold(1, |hash, part| mix(hash, part.hash_in(Sense::State).into()));
-        let same = |first: &Entry| first.is_at(hash, arrival, &context) && first.is_same(arrival);
+        let hash = with_context(plan.hash(Concern::Needed, arrival.variables()), &context);
+        let same = |first: &Entry| {
+            first.is_at(hash, arrival, &context) && first.agrees(arrival, plan, Concern::Needed)
+        };
         let states = &mut seen(arrival.k).states;
         if let Some(first) = states.find(spread(hash), same) {
             self.gauges.gauges[gauge].hit = true;
@@ -168,7 +182,7 @@ impl Search {
     /// Whether `k` has not been given an `equal?` value in this world.
     pub(super) fn is_first_value(&mut self, k: &Cont, value: &Value) -> bool {
         let world = self.here.world.clone();
-        let hash = mix(value.hash_in(Sense::Equal), world.hash_in(Sense::State).into());
+        let hash = with_context(value.hash_in(Sense::Equal), &world);
         let arrival = Arrival { k, state: None, value };
         let values = &mut seen(k).values;
         if let Some(first) =

@@ -53,6 +53,11 @@ pub fn with_watch<T>(watch: &mut dyn FnMut(u64) -> Result<()>, code: impl FnOnce
     crate::heap::lend_watch(&mut || watch(STEPS.get() - start), code)
 }
 
+/// The steps that all searches on this thread have taken.
+pub(super) fn steps() -> u64 {
+    STEPS.get()
+}
+
 pub(super) fn consult_watch() -> Result<()> {
     with_borrowed_watch(|watch| watch()).unwrap_or(Ok(()))
 }

@@ -1,7 +1,7 @@
 //! The key by which arrivals at a block are compared: the parts of its variables that matter.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashSet;
 
@@ -9,16 +9,25 @@ use super::demand::{Depth, Use, compose};
 use super::{Block, Purity};
 use crate::value::{Gc, Sense, StructType, Value, mix};
 
-/// The parts of a value that are inspected. Equal demands are one object.
+/// What the rest of the search does with a value. Equal demands are one object.
 #[derive(Clone, Copy)]
-pub(super) struct Demand(&'static Inspections);
+pub(super) struct Demand(&'static [Parts; 2]);
+
+/// Which of a demand's two sets of parts to compare.
+#[derive(Clone, Copy)]
+pub(super) enum Concern {
+    /// The parts that decide the ranks from here on.
+    Inspected,
+    /// Those, and the parts that are carried to an answer. Nothing reads the rest.
+    Needed,
+}
 
 #[derive(PartialEq, Eq, Hash)]
-struct Inspections(Vec<Use>);
-
-static NOTHING: Inspections = Inspections(Vec::new());
-static DEMANDS: LazyLock<Mutex<FxHashSet<&'static Inspections>>> =
-    LazyLock::new(|| Mutex::new(FxHashSet::from_iter([&NOTHING])));
+struct Parts {
+    /// Whether the inspections come to the whole value.
+    is_whole: bool,
+    inspections: Vec<Use>,
+}
 
 impl PartialEq for Demand {
     fn eq(&self, other: &Self) -> bool {
@@ -27,45 +36,62 @@ impl PartialEq for Demand {
 }
 
 impl Demand {
-    /// The demand of a question, which takes every value as it comes.
-    pub(super) fn nothing() -> Self {
-        Self(&NOTHING)
+    /// The demand of a question, which inspects nothing and takes each value whole.
+    pub(super) fn of_question() -> Self {
+        static QUESTION: LazyLock<Demand> = LazyLock::new(|| Demand::new([Vec::new(), vec![Use::ALL]]));
+        *QUESTION
     }
 
-    fn new(uses: Vec<Use>) -> Self {
+    pub(super) fn everything() -> Self {
+        static EVERYTHING: LazyLock<Demand> = LazyLock::new(|| Demand::new([vec![Use::ALL], vec![Use::ALL]]));
+        *EVERYTHING
+    }
+
+    fn new(parts: [Vec<Use>; 2]) -> Self {
+        static DEMANDS: LazyLock<Mutex<FxHashSet<&'static [Parts; 2]>>> = LazyLock::new(Mutex::default);
         let mut demands = DEMANDS.lock().unwrap_or_else(PoisonError::into_inner);
-        let inspections = Inspections(uses);
+        let parts = parts.map(|inspections| Parts { is_whole: inspections == [Use::ALL], inspections });
         // A program has finitely many demands, so they can live as long as its code.
-        let known = demands.get(&inspections).copied().unwrap_or_else(|| Box::leak(Box::new(inspections)));
+        let known = demands.get(&parts).copied().unwrap_or_else(|| Box::leak(Box::new(parts)));
         demands.insert(known);
         Self(known)
     }
 
-    pub(super) fn uses(self) -> &'static [Use] {
-        &self.0.0
-    }
-
-    pub(super) fn is_everything(self) -> bool {
-        self.uses() == [Use::ALL]
+    pub(super) fn parts(self, concern: Concern) -> &'static [Use] {
+        &self.0[concern as usize].inspections
     }
 
     #[inline]
-    fn hash(self, hash: u32, value: &Value) -> u32 {
-        self.uses().iter().fold(hash, |hash, &inspection| match look(inspection, value) {
-            Look::Whole(part) => mix(hash, part.hash_in(Sense::State).into()),
+    fn hash(self, concern: Concern, hash: u32, value: &Value) -> u32 {
+        if self.0[concern as usize].is_whole {
+            return with_part(hash, value);
+        }
+        self.parts(concern).iter().fold(hash, |hash, &inspection| match look(inspection, value) {
+            Look::Whole(part) => with_part(hash, part),
             Look::Shape(shape) => mix(hash, shape as u64),
         })
     }
 
     #[inline]
-    fn same(self, a: &Value, b: &Value) -> bool {
+    fn same(self, concern: Concern, a: &Value, b: &Value) -> bool {
         a.is(b)
-            || self.uses().iter().all(|&inspection| match (look(inspection, a), look(inspection, b)) {
-                (Look::Whole(a), Look::Whole(b)) => a.same(b, Sense::State),
-                (Look::Shape(a), Look::Shape(b)) => a == b,
-                _ => false,
+            || self.parts(concern).iter().all(|&inspection| {
+                match (look(inspection, a), look(inspection, b)) {
+                    // Histories can be alike for a long way, so their hashes, which they keep, go first.
+                    (Look::Whole(a), Look::Whole(b)) => {
+                        a.is(b)
+                            || a.hash_in(Sense::State) == b.hash_in(Sense::State) && a.same(b, Sense::State)
+                    }
+                    (Look::Shape(a), Look::Shape(b)) => a == b,
+                    _ => false,
+                }
             })
     }
+}
+
+#[inline]
+pub(super) fn with_part(hash: u32, part: &Value) -> u32 {
+    mix(hash, part.hash_in(Sense::State).into())
 }
 
 /// What one inspection sees.
@@ -108,9 +134,9 @@ pub(super) struct Plan {
     pub(super) variables: Box<[Demand]>,
     /// The demand on the value bound.
     pub(super) value: Demand,
-    /// Whether arrivals can differ in something that is not inspected.
+    /// Whether arrivals can differ in something that is needed but not inspected.
     pub(super) carries: bool,
-    next: std::sync::OnceLock<Box<Plan>>,
+    next: OnceLock<Box<Plan>>,
 }
 
 impl Block {
@@ -132,27 +158,48 @@ impl Plan {
     fn new(block: &'static Block, given: Demand) -> Self {
         static PLANS: AtomicUsize = AtomicUsize::new(0);
         let demand = |(_, uses): &(&str, &[Use])| match block.purity {
-            Purity::Impure => Demand::new(vec![Use::ALL]),
-            Purity::Pure | Purity::Reads => Demand::new(compose(uses, given.uses())),
+            Purity::Impure => Demand::everything(),
+            Purity::Pure | Purity::Reads => Demand::new(
+                [Concern::Inspected, Concern::Needed].map(|concern| compose(uses, given.parts(concern))),
+            ),
         };
         let mut variables: Vec<_> = block.uses.iter().map(demand).collect();
-        let carries = !variables.iter().all(|demand| demand.is_everything());
+        let carries =
+            variables.iter().any(|demand| demand.parts(Concern::Inspected) != demand.parts(Concern::Needed));
         let value = variables.pop().expect("a block lists the uses of the value bound");
         let number = PLANS.fetch_add(1, Ordering::Relaxed);
-        Self { number, block, given, variables: variables.into(), value, carries, next: Default::default() }
+        Self { number, block, given, variables: variables.into(), value, carries, next: OnceLock::new() }
     }
 
-    /// A hash of what is inspected.
+    /// A hash of the parts of an arrival that are of concern.
     #[inline]
-    pub(super) fn hash(&self, variables: &[Value], value: &Value) -> u32 {
-        let keys = self.variables.iter().zip(variables);
-        keys.fold(self.value.hash(1, value), |hash, (demand, variable)| demand.hash(hash, variable))
+    pub(super) fn hash(&self, concern: Concern, (variables, value): Variables<'_>) -> u32 {
+        let start = self
+            .variables
+            .iter()
+            .zip(variables)
+            .fold(1, |hash, (demand, variable)| demand.hash(concern, hash, variable));
+        match value.as_small() {
+            // Numbers that are close are often bound close in time, so they get places that are close.
+            Some(n) if self.value.0[concern as usize].is_whole => {
+                mix(start, (n >> 4) as u64) ^ (n & 0xf) as u32
+            }
+            _ => self.value.hash(concern, start, value),
+        }
     }
 
-    /// Whether two arrivals agree on all that is inspected.
+    /// Whether two arrivals agree on all that is of concern.
     #[inline]
-    pub(super) fn same(&self, (these, this): (&[Value], &Value), (those, that): (&[Value], &Value)) -> bool {
-        self.value.same(this, that)
-            && self.variables.iter().zip(these.iter().zip(those)).all(|(demand, (a, b))| demand.same(a, b))
+    pub(super) fn same(
+        &self,
+        concern: Concern,
+        (these, this): Variables<'_>,
+        (those, that): Variables<'_>,
+    ) -> bool {
+        let mut variables = self.variables.iter().zip(these.iter().zip(those));
+        self.value.same(concern, this, that) && variables.all(|(demand, (a, b))| demand.same(concern, a, b))
     }
 }
+
+/// The live variables of an arrival, and the value that it binds.
+pub(super) type Variables<'a> = (&'a [Value], &'a Value);

@@ -11,7 +11,7 @@ use super::engine::{Stop, Task, Work};
 use super::pace::Pace;
 use super::state::Next;
 use super::stats::Event;
-use super::tables::Host;
+use super::tables::{Host, Setting};
 use super::trail::Trail;
 use super::wanted::Wanted;
 use super::{Cont, Rank, Search, State};
@@ -53,22 +53,18 @@ pub(super) struct Scope {
 const NO_CEILING: Rank = Rank::new(u64::MAX);
 
 impl Scope {
-    pub(super) fn root(agenda: Agenda<Task>) -> Self {
-        Self { shift: Some(Rank::ZERO), ..Self::normalising(agenda, Rank::INFINITE) }
-    }
-
-    fn normalising(agenda: Agenda<Task>, cut: Rank) -> Self {
-        let (promised, inner) = (Rank::ZERO, Vec::new());
+    /// A scope that normalises if it has a cut.
+    pub(super) fn new(agenda: Agenda<Task>, cut: Option<Rank>) -> Self {
         Self {
             agenda,
-            shift: None,
-            cut,
+            shift: cut.is_none().then_some(Rank::ZERO),
+            cut: cut.unwrap_or(Rank::INFINITE),
             ceiling: NO_CEILING,
-            promised,
+            promised: Rank::ZERO,
             answers: 0,
             running: false,
             is_empty: false,
-            inner,
+            inner: Vec::new(),
             entered: None,
         }
     }
@@ -128,8 +124,13 @@ impl Search {
             (root.shift, root.cut) = (None, root.cut.min(cut));
             return self.run(k, body, Value::VOID);
         }
-        // The flag keeps these keys apart from those of calls, which hold the number of a scope.
-        let key = self.key(k, body.clone(), cut.get() | 1 << 63, Wanted::default());
+        self.open_scope(k, body, Some(cut));
+        Ok(())
+    }
+
+    /// Gives `k` the values of `body` through a scope, which normalises if it has a cut.
+    pub(super) fn open_scope(&mut self, k: &Cont, body: State, cut: Option<Rank>) {
+        let key = self.key(k, body.clone(), Setting::Scope(cut), Wanted::default());
         let plan = key.plan;
         let (table, is_new) = self.tables.find_or_add(key, Host::Scope(ScopeId(self.scopes.len() as u32)));
         self.count(plan, if is_new { Event::Tabled } else { Event::Reused });
@@ -139,7 +140,7 @@ impl Search {
                 Work::Run(Cont::new(Next::Return(table), k.0.demand, Wanted::default()), body, Value::VOID);
             let mut agenda = Agenda::new();
             agenda.push(Rank::ZERO, Task { work, trail: Trail::NONE, world });
-            self.scopes.push(Scope::normalising(agenda, cut));
+            self.scopes.push(Scope::new(agenda, cut));
         }
         let Host::Scope(inner) = self.tables.host(table) else { unreachable!("the key is that of a scope") };
         let (outer, base) = (self.here.scope, self.here.rank);
@@ -150,7 +151,6 @@ impl Search {
             self.queue(Rank::ZERO, Work::Drive(inner, base));
         }
         self.subscribe(k, table);
-        Ok(())
     }
 
     /// Whether the values given to `k` from here are the only answers that the search will have.

@@ -6,11 +6,12 @@
 use std::cell::{Cell, RefCell};
 
 use super::engine::{Stop, Work};
-use super::pace::{Pace, consult_watch};
+use super::pace::{Pace, consult_watch, steps};
+use super::plan::Demand;
 use super::scopes::{ScopeId, depends_on_itself};
-use super::{Cont, Rank, Search, State, combinators};
+use super::{Cont, Purity, Rank, Search, State, combinators};
 use crate::raise::{Raise, Result};
-use crate::value::{Gc, Value};
+use crate::value::{Gc, Value, epoch};
 
 /// A ranking. Clones share one search and its answers.
 #[derive(Clone)]
@@ -23,8 +24,10 @@ pub struct Memo {
     /// No further answer has a lower rank.
     floor: Cell<Rank>,
     progress: Cell<Progress>,
-    /// The code, if it reads world variables and so has to run again in each world.
-    worldly: Option<State>,
+    /// The code, if it can be run again: in each world, or for a consumer that needs less of it.
+    code: Option<State>,
+    /// When the ranking was made, as changes count.
+    epoch: u64,
 }
 
 #[derive(Default)]
@@ -54,6 +57,8 @@ pub(super) struct Cursor {
     /// The rank at which the consumer began to read.
     base: Rank,
     position: usize,
+    /// The steps that it has made the search take.
+    steps: u64,
     /// Where to stop, for `limit`, which also normalises.
     limit: Option<usize>,
 }
@@ -74,9 +79,17 @@ impl From<Shared> for Value {
 
 impl Shared {
     pub(super) fn lazy(state: State) -> Self {
-        let worldly = state.worldly.then(|| state.clone());
+        // To keep a ranking that the code holds would stop it from being spliced.
+        let can_repeat = state.purity != Purity::Impure && !state.fields().iter().any(Value::is_ranking);
+        let code = (state.worldly || can_repeat).then(|| state.clone());
         let progress = Cell::new(Progress::Fresh(state));
-        Self(Gc::new(Memo { answers: RefCell::default(), floor: Cell::default(), progress, worldly }))
+        Self(Gc::new(Memo {
+            answers: RefCell::default(),
+            floor: Cell::default(),
+            progress,
+            code,
+            epoch: epoch(),
+        }))
     }
 
     /// The ranking that `value` is or, for a plain value, its truth.
@@ -110,6 +123,10 @@ impl Shared {
 }
 
 impl Memo {
+    fn worldly_code(&self) -> Option<&State> {
+        self.code.as_ref().filter(|code| code.worldly)
+    }
+
     fn least(&self) -> Option<Rank> {
         self.answers.borrow().first().map(|&(_, rank)| rank)
     }
@@ -171,7 +188,7 @@ impl Search {
                 started => memo.progress.set(started),
             }
         }
-        if let Some(state) = &memo.worldly {
+        if let Some(state) = memo.worldly_code() {
             return self.call(k, state.clone());
         }
         if std::ptr::from_ref(memo).addr() == self.identity {
@@ -196,7 +213,7 @@ impl Search {
     }
 
     fn start_cursor(&mut self, k: &Cont, ranking: Shared, limit: Option<usize>) {
-        let cursor = Cursor { k: k.clone(), ranking, base: self.here.rank, position: 0, limit };
+        let cursor = Cursor { k: k.clone(), ranking, base: self.here.rank, position: 0, steps: 0, limit };
         self.queue(Rank::ZERO, Work::Follow(Box::new(cursor)));
     }
 
@@ -212,16 +229,23 @@ impl Search {
         let memo = &*ranking.0;
         let mut stop = Stop::Answered;
         if memo.answers.borrow().len() == cursor.position {
+            if let Some(code) = cursor.code_to_repeat() {
+                self.here.rank = cursor.base;
+                self.open_scope(&cursor.k, code.clone(), None);
+                return Ok(None);
+            }
             pace.owner.floor.set(self[ScopeId::ROOT].outward(self.clock));
             let bound = bound.min(self[from.0].floor()) - cursor.base + cursor.shift();
+            let before = steps();
             stop = memo.advance(bound, pace.nested(memo))?;
+            cursor.steps += steps() - before;
         }
         let answer = memo.answers.borrow().get(cursor.position).map(|(value, _)| value.clone());
         let Some(value) = answer.filter(|_| cursor.next_rank() <= from.1) else {
             return Ok(self.requeue(from, cursor.next_rank(), self.task(Work::Follow(cursor)), stop));
         };
         cursor.position += 1;
-        let (k, has_world) = (cursor.k.clone(), cursor.limit.is_some() && memo.worldly.is_some());
+        let (k, has_world) = (cursor.k.clone(), cursor.limit.is_some() && memo.worldly_code().is_some());
         if cursor.limit != Some(cursor.position) {
             self.queue(cursor.next_rank() - from.1, Work::Follow(cursor));
         }
@@ -230,7 +254,25 @@ impl Search {
     }
 }
 
+/// For how many steps a consumer drives a shared search before it may start one of its own.
+const PATIENCE: u64 = 20_000;
+
 impl Cursor {
+    /// The ranking's code, if the consumer had better run it again. Whole values can be exponentially
+    /// many where the parts that it needs are few, and nobody can tell that pure code has run twice.
+    fn code_to_repeat(&self) -> Option<&State> {
+        let memo = &self.ranking.0;
+        let is_long = self.position > 0
+            && self.steps > PATIENCE
+            && self.limit.is_none()
+            && memo.floor.get() != Rank::INFINITE;
+        let is_partial =
+            || self.k.0.demand != Demand::everything() && self.k.0.demand != Demand::of_question();
+        memo.code
+            .as_ref()
+            .filter(|code| is_long && is_partial() && (code.purity == Purity::Pure || memo.epoch == epoch()))
+    }
+
     /// What to subtract from the ranks. Until `limit` knows, it is more than any of them.
     fn shift(&self) -> Rank {
         self.limit.map_or(Rank::ZERO, |_| self.ranking.0.least().unwrap_or(Rank::new(u64::MAX)))

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::demand::{Depth, Path, Use};
-use super::plan::Plan;
+use super::plan::{Concern, Plan};
 
 #[derive(Clone, Copy)]
 pub(super) enum Event {
@@ -55,7 +55,7 @@ pub(crate) fn report() -> String {
 fn key(plan: &Plan) -> String {
     let named = plan.block.uses.iter().zip(plan.variables.iter().chain([&plan.value]));
     let parts = named.filter(|((name, _), _)| !name.is_empty()).flat_map(|((name, _), demand)| {
-        demand.uses().iter().filter_map(move |&inspection| match inspection {
+        demand.parts(Concern::Inspected).iter().filter_map(move |&inspection| match inspection {
             Use::Inspect(Path::HERE, Depth::Whole) => Some((*name).to_owned()),
             Use::Inspect(path, Depth::Whole) => Some(format!("{name}{path}")),
             _ => None,

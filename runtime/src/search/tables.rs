@@ -3,12 +3,15 @@
 //! A table's tasks share the agenda of the scope that called it, at the rank of the first call,
 //! which is the cheapest. This is weighted Earley deduction, so left recursion ends.
 
+use std::hash::BuildHasher;
+
 use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 
 use super::demand::Use;
 use super::engine::{Task, Work};
-use super::merge::{Arrival, context_of, spread};
-use super::plan::Plan;
+use super::merge::{Arrival, context_of, spread, with_context};
+use super::plan::{Concern, Plan};
 use super::scopes::ScopeId;
 use super::state::Next;
 use super::stats::Event;
@@ -87,11 +90,19 @@ struct Reader {
     next_reader: u32,
 }
 
+/// Where a table's code runs.
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub(super) enum Setting {
+    /// In the scope that calls it.
+    Call(ScopeId),
+    /// In a scope of its own, with this cut.
+    Scope(Option<Rank>),
+}
+
 /// What a table answers.
 pub(super) struct Key {
     pub(super) state: State,
-    /// The calling scope for a call, and the rank of the cut for a form that normalises.
-    pub(super) setting: u64,
+    setting: Setting,
     pub(super) plan: &'static Plan,
     pub(super) wanted: Wanted,
     pub(super) context: Value,
@@ -105,9 +116,11 @@ struct Call {
 
 impl Key {
     fn hash(&self) -> u32 {
-        let parts = self.state.fields().iter().chain([&self.context]);
-        let start = self.wanted.hash(mix(self.plan.number as u32, self.setting));
-        parts.fold(start, |hash, part| mix(hash, part.hash_in(Sense::State).into()))
+        let hash = self.plan.hash(Concern::Needed, (self.state.fields(), &Value::VOID));
+        with_context(
+            self.wanted.hash(mix(hash, FxBuildHasher.hash_one((self.plan.number, self.setting)))),
+            &self.context,
+        )
     }
 
     fn same(&self, other: &Self) -> bool {
@@ -115,7 +128,11 @@ impl Key {
             && self.setting == other.setting
             && self.wanted.same(&other.wanted)
             && self.context.same(&other.context, Sense::State)
-            && self.state.fields().iter().zip(other.state.fields()).all(|(a, b)| a.same(b, Sense::State))
+            && self.plan.same(
+                Concern::Needed,
+                (self.state.fields(), &Value::VOID),
+                (other.state.fields(), &Value::VOID),
+            )
     }
 }
 
@@ -130,6 +147,12 @@ static RETURN: Block = Block {
     place: None,
     plans: Plans::new(),
 };
+
+/// How to compare the results that are given to `k`.
+#[inline]
+pub(super) fn result_plan(k: &Cont) -> &'static Plan {
+    RETURN.plan(k.0.demand)
+}
 
 impl Tables {
     /// The table for `key`, and whether it is new. An impure call always gets a new one.
@@ -175,7 +198,7 @@ impl Search {
         if call.purity == Purity::Impure || call.owns_ranking() {
             return self.run(k, call, Value::VOID);
         }
-        let key = self.key(k, call.clone(), self.here.scope.index() as u64, k.0.wanted.clone());
+        let key = self.key(k, call.clone(), Setting::Call(self.here.scope), k.0.wanted.clone());
         let plan = key.plan;
         let (table, is_new) = self.tables.find_or_add(key, Host::Caller(self.here.rank));
         self.count(plan, if is_new { Event::Tabled } else { Event::Reused });
@@ -194,7 +217,7 @@ impl Search {
         if call.plan(k.0.demand).carries { self.jump(k, call) } else { self.call(k, call) }
     }
 
-    pub(super) fn key(&self, k: &Cont, state: State, setting: u64, wanted: Wanted) -> Key {
+    pub(super) fn key(&self, k: &Cont, state: State, setting: Setting, wanted: Wanted) -> Key {
         let context = context_of(&self.world_for(&state), state.purity);
         Key { plan: state.plan(k.0.demand), state, setting, wanted, context }
     }
@@ -265,7 +288,7 @@ impl Search {
     pub(super) fn tabulate(&mut self, k: &Cont, table: TableId, value: Value) {
         let arrival = Arrival { k, state: None, value: &value };
         let site = self.tables.tables[table.0 as usize].site;
-        if site.is_none_or(|site| self.admit(arrival, RETURN.plan(k.0.demand), site)) {
+        if site.is_none_or(|site| self.admit(arrival, result_plan(k), site)) {
             self.append_result(k, value);
         }
     }

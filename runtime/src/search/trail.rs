@@ -13,6 +13,7 @@ use super::engine::{Task, Work};
 use super::merge::Arrival;
 use super::plan::Plan;
 use super::scopes::ScopeId;
+use super::tables::result_plan;
 use super::{Cont, Rank, Search, State};
 use crate::value::Value;
 
@@ -129,6 +130,18 @@ impl Search {
         self.wait(mark, None);
     }
 
+    /// Lets the running task past `mark` if, were it parked there, it would be released at once.
+    #[inline]
+    pub(super) fn overtake(&mut self, mark: Trail) -> bool {
+        let Mark { rank, leads_to, .. } = self.trails.marks[mark.0 as usize];
+        let is_due = self.here.scope == ScopeId::ROOT && leads_to <= rank;
+        if is_due {
+            self.learn(self.here.trail, self.here.rank);
+            self.here.trail = mark;
+        }
+        is_due
+    }
+
     /// Sets the running task aside until `mark` has led to an answer.
     pub(super) fn park(&mut self, mark: Trail, arrival: Arrival<'_>, site: &'static Plan) {
         let Arrival { k, state, value } = arrival;
@@ -156,7 +169,14 @@ impl Search {
     }
 
     /// Tells the marks on `trail` that they lead to an answer of rank `rank`.
+    #[inline]
     pub(super) fn learn(&mut self, trail: Trail, rank: Rank) {
+        if !self.trails.is_settled(trail) {
+            self.settle(trail, rank);
+        }
+    }
+
+    fn settle(&mut self, trail: Trail, rank: Rank) {
         let mut next = Some(trail);
         while let Some(trail) = next.take().or_else(|| self.trails.learning.pop()) {
             if self.trails.is_settled(trail) {
@@ -183,7 +203,8 @@ impl Search {
         let Some(parked) = parked else { return };
         let Parked { scope, mark, site, k, state, value, world } = *parked;
         (self.here.scope, self.here.rank, self.here.trail, self.here.world) = (scope, rank, mark, world);
-        if !self.is_new(Arrival { k: &k, state: state.as_ref(), value: &value }, site) {
+        let plan = if state.is_some() { site } else { result_plan(&k) };
+        if !self.is_new(Arrival { k: &k, state: state.as_ref(), value: &value }, plan, site) {
             return;
         }
         match state {

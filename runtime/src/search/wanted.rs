@@ -8,7 +8,8 @@ use std::rc::Rc;
 
 use super::State;
 use super::demand::Path;
-use crate::value::{Sense, Value, mix};
+use super::plan::with_part;
+use crate::value::{Sense, Value};
 
 /// Something that holds of the value bound by a block, whenever the block gives a result.
 #[derive(Clone, Copy, Debug)]
@@ -82,7 +83,7 @@ impl Wanted {
     }
 
     pub(super) fn hash(&self, hash: u32) -> u32 {
-        self.parts().iter().fold(hash, |hash, (_, value)| mix(hash, value.hash_in(Sense::State).into()))
+        self.parts().iter().fold(hash, |hash, (_, value)| with_part(hash, value))
     }
 
     pub(super) fn same(&self, other: &Self) -> bool {

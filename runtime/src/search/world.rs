@@ -9,6 +9,7 @@
 //! ```
 
 use super::demand::Use;
+use super::plan::Demand;
 use super::state::Next;
 use super::wanted::Wanted;
 use super::{Block, Cont, Plans, Purity, Search, Shared, State};
@@ -22,9 +23,9 @@ impl Search {
         if let Some(value) = find(&self.here.world, &variable) {
             return self.pass(k, value.clone());
         }
-        let everything = IN_WORLD.plan(k.0.demand).value;
+
         self.run(
-            &Cont::new(Next::Remember { variable, then: k.clone() }, everything, Wanted::default()),
+            &Cont::new(Next::Remember { variable, then: k.clone() }, Demand::everything(), Wanted::default()),
             prior,
             Value::VOID,
         )
@@ -56,7 +57,7 @@ static IN_WORLD: Block = Block {
         let k = search.bind(k, WITH_WORLD.with([]));
         search.run(&k, body.as_gc::<&Block>().expect("the second variable is a state").clone(), Value::VOID)
     },
-    uses: &[("world", &[Use::ALL]), ("body", &[Use::ALL]), ("", &[Use::ALL])],
+    uses: &[("world", &[Use::ALL]), ("body", &[Use::ALL]), ("", &[])],
     purity: Purity::Impure,
     worldly: true,
     merges: false,
