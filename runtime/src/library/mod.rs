@@ -10,6 +10,7 @@ pub mod errors;
 pub mod exceptions;
 pub mod format;
 pub mod json;
+mod listing;
 pub mod lists;
 pub mod numbers;
 pub mod numerals;

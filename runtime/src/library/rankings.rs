@@ -2,14 +2,11 @@
 
 use std::fmt;
 
-use super::ports::write_output;
+use super::listing::{print_result, print_table};
 use crate::primitive::{arguments, primitives};
 use crate::raise::{Raise, Result};
 use crate::search::{Rank, Row, Shared};
 use crate::value::{Opaque, Value};
-
-/// How many rows `pr` prints.
-const ROWS: usize = 10;
 
 arguments! {
     Shared: "any/c" => |value| Some(Shared::of(value.clone()));
@@ -88,13 +85,7 @@ primitives!(
     /// Prints the results of a top-level expression.
     #[scheme("#%print-results", Impure)]
     fn print_results(results: &Value) -> Result<()> {
-        results.results().iter().filter(|result| !result.is(&Value::VOID)).try_for_each(|result| {
-            if result.is_ranking() {
-                print_table(result, ROWS, Rank::INFINITE)
-            } else {
-                write_output(&(result.printed()? + "\n"))
-            }
-        })
+        results.results().iter().filter(|result| !result.is(&Value::VOID)).try_for_each(print_result)
     }
 
     /// The rank of the probability `p`: round(−1000·log10 p).
@@ -148,24 +139,4 @@ fn rows(ranking: &Shared, up_to: Rank) -> impl Iterator<Item = Result<(Value, Ra
         Ok(Row::Beyond | Row::End) => None,
         Err(raise) => Some(Err(raise)),
     })
-}
-
-/// Prints each row as soon as it is found. As in the package, void prints nothing.
-fn print_table(ranking: &Value, count: usize, up_to: Rank) -> Result<()> {
-    if ranking.is(&Value::VOID) {
-        return Ok(());
-    }
-    let ranking = Shared::of(ranking.clone());
-    if count > 0 && ranking.least_rank()? == Rank::INFINITE {
-        return write_output("Failure (empty ranking)\n");
-    }
-    write_output("Rank  Value\n------------\n")?;
-    for index in 0..count {
-        match ranking.row(index, up_to)? {
-            Row::Found(value, rank) => write_output(&format!("{rank:<5} {value}\n"))?,
-            Row::Beyond => break,
-            Row::End => return write_output("Done\n"),
-        }
-    }
-    write_output("...\n")
 }
