@@ -28,6 +28,8 @@ macro_rules! files {
 const FILES: &[(&str, &str)] = files![
     "ranked.rks",
     "questions.rks",
+    "distributions.rks",
+    "objects.rks",
     "base.rks",
     "procedures.rks",
     "structs.rks",
