@@ -69,6 +69,13 @@ pub fn reads_data(primitive: &Primitive) -> bool {
         || selector(name).is_some())
 }
 
+/// Whether `expr` only raises. What it puts in its message then decides no rank and no value.
+pub fn only_raises<X>(expr: &Expr<X>) -> bool {
+    expr.primitive().is_some_and(|(name, _)| {
+        matches!(name, "error" | "raise" | "#%no-match") || name.starts_with("raise-")
+    })
+}
+
 /// Whether it looks only at the shape of its last operand.
 pub fn tests_shape(name: &str) -> bool {
     matches!(name, "pair?" | "null?" | "not" | "#%struct-is?" | "ranking?")

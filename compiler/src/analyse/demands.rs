@@ -9,8 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ast::Var;
 use crate::code::{Atom, FunctionId, Kind, Op};
-use crate::cps::{BlockId, Body, Expr, How, Program, Step, Target};
-use crate::primitives::{construction, selection, tests_shape};
+use crate::cps::{Arm, BlockId, Body, Expr, How, Program, Step, Target};
+use crate::primitives::{construction, only_raises, selection, tests_shape};
 
 const EVERYTHING: &[Use] = &[Use::ALL];
 const FEEDS: &[Use] = &[Use::Feed(Path::HERE, Depth::Whole, Path::HERE)];
@@ -145,6 +145,9 @@ impl<'a> Walk<'a> {
     }
 
     fn op(&mut self, expr: &Expr, op: Op, operands: &[Atom], result: &[Use]) {
+        if only_raises(expr) {
+            return;
+        }
         if let Some((whole, path)) = selection(expr) {
             return self.add(whole, &[Use::Copy(path, Path::HERE)], result);
         }
@@ -198,9 +201,9 @@ impl<'a> Walk<'a> {
             Step::Later(rank, arm, rest) => {
                 self.add(rank, EVERYTHING, result);
                 match arm {
-                    crate::cps::Arm::Block(target) => self.enter(target, result),
-                    crate::cps::Arm::Plain(value) => self.add(value, &[Use::RESULT], result),
-                    crate::cps::Arm::Value(value) => self.add(value, &[Use::RESULT, SHAPE[0]], result),
+                    Arm::Block(target) => self.enter(target, result),
+                    Arm::Plain(value) => self.add(value, &[Use::RESULT], result),
+                    Arm::Value(value) => self.add(value, &[Use::RESULT, SHAPE[0]], result),
                 }
                 self.body(rest, result, true);
             }

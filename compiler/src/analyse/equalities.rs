@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use crate::ast::Var;
 use crate::code::{Atom, Kind, Op};
 use crate::cps::{Arm, BlockId, Body, Expr, How, Program, Step, Target};
-use crate::primitives::{construction, selection};
+use crate::primitives::{construction, only_raises, selection};
 
 /// Where a value comes from.
 #[derive(Clone, PartialEq)]
@@ -99,6 +99,7 @@ impl Walk<'_> {
                 either(self.body(yes).map(|facts| [facts, self.implied(test)].concat()), self.body(no))
             }
             Kind::Special(Step::Done) => None,
+            _ if body.steps.iter().any(|(_, step)| only_raises(step)) => None,
             Kind::Special(Step::Pass(value)) => Some(self.placed(value, Path::HERE, DEPTH)),
             Kind::Special(Step::Later(_, arm, rest)) => either(
                 self.body(rest),

@@ -9,7 +9,7 @@ use super::until_stable;
 use crate::ast::Var;
 use crate::code::{Atom, FunctionId, Kind, Op};
 use crate::flat::{Expr, Program, Ranked};
-use crate::primitives::{keeps_nothing, may_return_ranking};
+use crate::primitives::{keeps_nothing, may_return_ranking, only_raises};
 
 /// Which variables and results may be rankings.
 #[derive(Default)]
@@ -119,7 +119,9 @@ impl Rankings {
             Kind::Op(Op::Copy | Op::Defined(_), operands) => self.holds(&operands[0]),
             Kind::Op(Op::Global(global), _) => self.variables.contains(global),
             Kind::Op(Op::Call(callee), _) => self.returned.contains(callee),
-            Kind::Op(Op::Primitive(primitive), _) => self.in_data && may_return_ranking(primitive),
+            Kind::Op(Op::Primitive(primitive), _) => {
+                self.in_data && may_return_ranking(primitive) && !only_raises(end)
+            }
             Kind::Op(Op::Apply | Op::ReadCell(_), _) => self.in_data,
             Kind::Op(Op::Closure(_) | Op::Jump(_) | Op::SetGlobal(..) | Op::Cell(_) | Op::SetCell(_), _) => {
                 false

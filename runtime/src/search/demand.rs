@@ -172,7 +172,22 @@ pub fn compose(inner: &[Use], outer: &[Use]) -> Vec<Use> {
 
 /// The same uses, or wider ones: sorted, few, and none covered by another.
 pub fn simplify(mut uses: Vec<Use>) -> Vec<Use> {
-    // To inspect both halves of a pair is to inspect the pair.
+    for steps in (0..Path::MAX_STEPS).rev() {
+        add_whole_pairs(&mut uses);
+        uses.sort_unstable();
+        uses.dedup();
+        let needed = |&one: &Use| !uses.iter().any(|&other| other != one && other.covers(one));
+        uses = uses.iter().copied().filter(needed).collect();
+        if uses.len() <= MAX_USES {
+            break;
+        }
+        uses.iter_mut().for_each(|one| *one = one.widened(steps));
+    }
+    uses
+}
+
+/// To inspect both halves of a pair is to inspect the pair.
+fn add_whole_pairs(uses: &mut Vec<Use>) {
     let mut next = 0;
     while let Some(&one) = uses.get(next) {
         next += 1;
@@ -187,17 +202,6 @@ pub fn simplify(mut uses: Vec<Use>) -> Vec<Use> {
             uses.extend((!uses.contains(&whole)).then_some(whole));
         }
     }
-    for steps in (0..Path::MAX_STEPS).rev() {
-        uses.sort_unstable();
-        uses.dedup();
-        let needed = |&one: &Use| !uses.iter().any(|&other| other != one && other.covers(one));
-        uses = uses.iter().copied().filter(needed).collect();
-        if uses.len() <= MAX_USES {
-            break;
-        }
-        uses.iter_mut().for_each(|one| *one = one.widened(steps));
-    }
-    uses
 }
 
 impl fmt::Display for Path {

@@ -35,7 +35,8 @@ impl Search {
             }
             Next::Remember { variable, then } => {
                 self.remember(variable, &value);
-                self.pass_later(then, value)
+                self.queue(Rank::ZERO, Work::Pass(then.clone(), value));
+                Ok(())
             }
             Next::Return(table) => {
                 self.tabulate(k, *table, value);
@@ -46,11 +47,6 @@ impl Search {
                 Ok(())
             }
         }
-    }
-
-    fn pass_later(&mut self, k: &Cont, value: Value) -> Result<()> {
-        self.queue(Rank::ZERO, Work::Pass(k.clone(), value));
-        Ok(())
     }
 
     #[inline]
