@@ -164,6 +164,11 @@ fn bounce() -> Result {
 
 #[cold]
 fn not_a_procedure(given: &Value) -> Raise {
+    if given.is_ranking() {
+        return Raise::message(Fault::Contract, "a ranking is called as a procedure").with_hint(
+            "`observe` and `rank-of` take the predicate first; to call each value of a ranking, write `($ ranking …)`",
+        );
+    }
     let problem = "not a procedure;\n expected a procedure that can be applied to arguments";
     Raise::message(Fault::Contract, format_args!("application: {problem}\n  given: {}", given.brief()))
 }

@@ -137,7 +137,7 @@ pub(crate) fn report(raise: &Raise) -> String {
         let _ = write!(report, "\n{margin}--> {place}\n{margin} |\n{line} | {text}\n{margin} | {indent}^");
     }
     if let Some(hint) = raise.hint() {
-        let _ = write!(report, "\n{margin} = help: {hint}");
+        let _ = write!(report, "\n{margin} = hint: {hint}");
     }
     report
 }

@@ -116,8 +116,9 @@ impl Raise {
     pub fn contract(expected: &str, given: &Value) -> Self {
         if given.is_ranking() {
             let problem = format!("a ranking is used as a plain value\n  expected: {expected}");
-            return Self::fault(Fault::Contract, problem)
-                .with_hint("get at its values with `($ f ranking)` or `(rlet* ((x ranking)) …)`");
+            return Self::fault(Fault::Contract, problem).with_hint(
+                "get at its values with `($ f ranking)`, or bind it with `rlet*` in place of `let`",
+            );
         }
         if let View::Values(results) = given.view() {
             return Self::result_count(1, results.fields.len());

@@ -1,0 +1,51 @@
+//! The stages after expansion. Each snapshot shows a program above what one stage makes of it.
+
+use ranked_compiler::expand::{FileSystem, Mode};
+use ranked_compiler::source::Sources;
+use ranked_compiler::{Options, Output, Stage, compile};
+use ranked_runtime::stack::on_large_stack;
+
+fn emit(text: &str, stage: Stage) -> String {
+    on_large_stack(|| {
+        let mut sources = Sources::default();
+        let main = sources.add("main.rks".to_owned(), text.to_owned(), false);
+        let options = Options { mode: Mode::Run, optimise: true, emit: stage };
+        match compile(main, &mut sources, &mut FileSystem, &options).expect("the program is sound")
+        {
+            Output::Listing(listing) => listing,
+            Output::Rust(module) => module.to_source(),
+        }
+    })
+}
+
+macro_rules! snapshots {
+    ($($name:ident at $stage:ident => $text:expr;)*) => {$(
+        #[test]
+        fn $name() {
+            let snapshot = format!("{}\n----- result\n{}", $text.trim(), emit($text, Stage::$stage));
+            insta::with_settings!({ omit_expression => true }, { insta::assert_snapshot!(snapshot) });
+        }
+    )*};
+}
+
+const HISTORY: &str = "
+(define (history n)
+  (if (= n 0)
+      '(0)
+      (rlet* ([past (history (- n 1))] [next (nrm/exc (car past) 1)]) (cons next past))))
+(pr (history 3))";
+
+snapshots! {
+    a_loop_is_a_join_and_a_closure_gets_its_variables at Flat => "
+(define (first-above n) (let loop ([i 0]) (if (> i n) (lambda () i) (loop (+ i 1)))))
+(first-above 3)";
+    a_recursive_binding_is_tabled_and_a_grounded_choice_is_not_normalised at Cps => HISTORY;
+    an_impure_operand_runs_before_its_ranking_is_made at Cps => "
+(define sums ($ + (begin (display 1) (nrm 1 exc 2)) (nrm 3 exc 4)))";
+    a_history_is_carried_and_its_head_inspected at Rust => HISTORY;
+}
+
+#[test]
+fn the_same_program_gives_the_same_rust() {
+    assert_eq!(emit(HISTORY, Stage::Rust), emit(HISTORY, Stage::Rust));
+}
