@@ -80,7 +80,7 @@ impl Program {
             Purpose::Run => Mode::Run,
             Purpose::Test => Mode::Test,
         };
-        let options = Options { mode, optimise: self.optimise, emit };
+        let options = Options { mode, optimise: self.optimise, explain: false, emit };
         files::translate(self.name.clone(), self.text.clone(), &options, |output, _| Ok(finish(output)))
     }
 }

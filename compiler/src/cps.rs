@@ -81,8 +81,8 @@ pub enum Step {
     Give(Atom),
     /// Gives each element of a list.
     Each(Atom),
-    /// Puts an arm on the agenda at a rank, then goes on.
-    Later(Atom, Arm, Body),
+    /// Puts an arm on the agenda at a rank, then goes on. The span is the arm's.
+    Later(Atom, Arm, Body, Span),
     /// Runs the body, and then the block on each value that it gives.
     Bind(Target, Body),
     /// Goes on to a block.
@@ -148,14 +148,14 @@ impl Special for Step {
             Self::Done => Vec::new(),
             Self::Pass(atom) | Self::Give(atom) | Self::Each(atom) => vec![atom],
             Self::Ranking(target) | Self::Bind(target, _) => target.variables.iter().collect(),
-            Self::Later(rank, Arm::Block(target), _) => target.variables.iter().chain([rank]).collect(),
-            Self::Later(rank, Arm::Plain(value) | Arm::Value(value), _) => vec![rank, value],
+            Self::Later(rank, Arm::Block(target), ..) => target.variables.iter().chain([rank]).collect(),
+            Self::Later(rank, Arm::Plain(value) | Arm::Value(value), ..) => vec![rank, value],
             Self::Go(how, target) => target.variables.iter().chain(how.operand()).collect(),
         }
     }
 
     fn bodies(&self) -> Vec<&Body> {
-        if let Self::Later(_, _, body) | Self::Bind(_, body) = self { vec![body] } else { Vec::new() }
+        if let Self::Later(_, _, body, _) | Self::Bind(_, body) = self { vec![body] } else { Vec::new() }
     }
 
     fn bound(&self) -> Vec<Var> {

@@ -95,12 +95,15 @@ fn translate(
     mode: Mode,
     finish: impl FnOnce(&Module, &Sources) -> Result<String, Vec<Diagnostic>>,
 ) -> Result<(String, Vec<SourceFile>), Refusal> {
-    files::translate(path, text, &Options { mode, optimise: true, emit: Stage::Rust }, |output, sources| {
-        match output {
+    files::translate(
+        path,
+        text,
+        &Options { mode, optimise: true, explain: false, emit: Stage::Rust },
+        |output, sources| match output {
             Output::Rust(module) => finish(&module, sources),
             Output::Listing(_) => unreachable!("the last stage makes Rust"),
-        }
-    })
+        },
+    )
 }
 
 /// Why [`compile_file`] failed. Its `Debug` form is the message too, since that is what `main` prints.

@@ -35,6 +35,8 @@ pub struct Options {
     pub mode: Mode,
     /// Whether the search may merge, table and prune.
     pub optimise: bool,
+    /// Whether answers record the exceptions that they take, even if the program never asks.
+    pub explain: bool,
     /// The stage to stop after.
     pub emit: Stage,
 }
@@ -137,7 +139,7 @@ pub fn compile(
     if options.emit == Stage::Cps {
         return Ok(Output::Listing(program.to_string()));
     }
-    Ok(Output::Rust(generate::generate(&program, sources, matches!(options.mode, Mode::Run | Mode::Test))))
+    Ok(Output::Rust(generate::generate(&program, sources, options)))
 }
 
 fn reject(mistakes: Vec<Diagnostic>) -> Result<(), Vec<Diagnostic>> {

@@ -168,8 +168,10 @@ impl Listed for Step {
             Self::Pass(value) => ("pass", vec![value], None),
             Self::Give(value) => ("give", vec![value], None),
             Self::Each(list) => ("each", vec![list], None),
-            Self::Later(rank, Arm::Block(target), _) => ("later", vec![rank], Some(target)),
-            Self::Later(rank, Arm::Plain(value) | Arm::Value(value), _) => ("later", vec![rank, value], None),
+            Self::Later(rank, Arm::Block(target), ..) => ("later", vec![rank], Some(target)),
+            Self::Later(rank, Arm::Plain(value) | Arm::Value(value), ..) => {
+                ("later", vec![rank, value], None)
+            }
             Self::Bind(target, _) => ("bind", Vec::new(), Some(target)),
             Self::Go(how, target) => (how.name(), how.operand().into_iter().collect(), Some(target)),
         };

@@ -1,5 +1,6 @@
 //! The runtime of Ranked Scheme: values, rankings, the search and the library.
 
+pub mod explain;
 mod heap;
 #[cfg(feature = "host")]
 pub mod host;
@@ -16,6 +17,7 @@ pub mod search;
 pub mod stack;
 pub mod value;
 
+pub use explain::{Exception, Explanation};
 #[cfg(feature = "host")]
 pub use host::{Budget, Error, ErrorKind, FromValue, IntoValue, Ranked, Ranking, Symbol};
 pub use value::Value;

@@ -4,6 +4,7 @@
 
 use std::cmp::Ordering;
 
+pub use crate::explain::{Binding, Site};
 use crate::number;
 pub use crate::procedure::{Arity, Code, call, finish, tail_call};
 pub use crate::program::{Slots, main};

@@ -66,6 +66,7 @@ pub enum Fault {
 }
 
 /// A source file, kept in the compiled program so that errors can quote it.
+#[derive(Debug)]
 pub struct Source {
     /// The path, as the user gave it.
     pub path: &'static str,
@@ -74,7 +75,7 @@ pub struct Source {
 }
 
 /// A place in a source file. Lines and columns count from 1, columns in characters.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Place {
     /// The file.
     pub source: &'static Source,

@@ -198,7 +198,7 @@ impl<'a> Walk<'a> {
             Step::Pass(value) => self.add(value, &[Use::RESULT], result),
             Step::Give(value) => self.add(value, &[Use::RESULT, SHAPE[0]], result),
             Step::Each(list) => self.add(list, EVERYTHING, result),
-            Step::Later(rank, arm, rest) => {
+            Step::Later(rank, arm, rest, _) => {
                 self.add(rank, EVERYTHING, result);
                 match arm {
                     Arm::Block(target) => self.enter(target, result),

@@ -101,7 +101,7 @@ impl Walk<'_> {
             Kind::Special(Step::Done) => None,
             _ if body.steps.iter().any(|(_, step)| only_raises(step)) => None,
             Kind::Special(Step::Pass(value)) => Some(self.placed(value, Path::HERE, DEPTH)),
-            Kind::Special(Step::Later(_, arm, rest)) => either(
+            Kind::Special(Step::Later(_, arm, rest, _)) => either(
                 self.body(rest),
                 match arm {
                     Arm::Block(target) => self.target(target),

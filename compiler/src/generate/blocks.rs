@@ -36,8 +36,8 @@ impl Generator<'_> {
         } else {
             (quote!(state), Some(quote!(let [#(#variables),*] = state.into_fields();)))
         };
-        let (search, k) =
-            if writer.takes_steps { (quote!(search), quote!(k)) } else { (quote!(_), quote!(_)) };
+        let search = if writer.takes_steps || writer.takes_notes { quote!(search) } else { quote!(_) };
+        let k = if writer.takes_steps { quote!(k) } else { quote!(_) };
 
         let (function, name) = (&self.block_names[id.0], upper(&self.block_names[id.0]));
         let (purity, worldly, merges) =
@@ -48,10 +48,7 @@ impl Generator<'_> {
             quote!((#name, &[#(#uses),*]))
         });
         let facts = self.facts(id, block);
-        let place = self.place(block.span).map_or(
-            quote!(None),
-            |(file, line, column)| quote!(Some(Place { source: &#file, line: #line, column: #column })),
-        );
+        let place = self.optional_place(block.span);
         quote! {
             fn #function(#search: &mut Search, #k: &Cont, #state: State, #value: Value) -> Result<()> { #unpack #body }
             static #name: Block = Block {
@@ -85,8 +82,17 @@ impl Generator<'_> {
             let (part, place) = (path(part), path(place));
             quote!(Fact::Becomes(#part, #place))
         });
-        tests.chain(places).collect()
+        let tests: Vec<_> = tests.collect();
+        let note = tests.first().and_then(|_| self.test_note(block));
+        tests.into_iter().chain(places).chain(note).collect()
     }
+}
+
+/// A call of a step of the search or, with a note, of its twin that records it.
+fn noted_call(method: &str, arguments: TokenStream, note: Option<TokenStream>) -> TokenStream {
+    let method = format_ident!("{method}{}", if note.is_some() { "_at" } else { "" });
+    let note = note.into_iter();
+    quote!(search.#method(#arguments #(, #note)*))
 }
 
 fn path(path: Path) -> TokenStream {
@@ -140,20 +146,26 @@ impl Writer<'_> {
                 let list = self.borrowed(list);
                 quote!(search.either_of(k, #list)#at)
             }
-            Step::Later(rank, arm, rest) => {
+            Step::Later(rank, arm, rest, arm_span) => {
                 let rest = self.body(rest, Want::Step);
                 let (method, arm) = match arm {
-                    Arm::Block(target) => (quote!(later), self.target(target, quote!(with))),
-                    Arm::Plain(value) | Arm::Value(value) => (quote!(give_later), self.owned(value)),
+                    Arm::Block(target) => ("later", self.target(target, quote!(with))),
+                    Arm::Plain(value) | Arm::Value(value) => ("give_later", self.owned(value)),
                 };
+                let is_free = rank.constant().and_then(Rank::read) == Some(Rank::ZERO);
+                let note = if is_free { None } else { self.generator.arm_note(*arm_span) };
                 let rank = self.rank(rank, span);
-                quote!(search.#method(k, #rank, #arm); #rest)
+                let call = noted_call(method, quote!(k, #rank, #arm), note);
+                quote!(#call; #rest)
             }
             Step::Bind(target, source) => {
+                let note =
+                    self.generator.binding_note(&self.generator.program.blocks[target.block.0], source);
                 let source = self.body(source, Want::Step);
                 let body = self.target(target, quote!(with));
                 let k = if source_is_empty(step) { quote!(_) } else { quote!(k) };
-                quote!(let #k = &search.bind(k, #body); #source)
+                let call = noted_call("bind", quote!(k, #body), note);
+                quote!(let #k = &#call; #source)
             }
             Step::Go(how, target) => {
                 // A borrowed operand has to outlive the values that are moved into the state.

@@ -41,6 +41,8 @@ pub(super) struct Writer<'a> {
     pub(super) generator: &'a Generator<'a>,
     /// Whether the code uses the search and its continuation.
     pub(super) takes_steps: bool,
+    /// Whether it tells the search of a test.
+    pub(super) takes_notes: bool,
     names: Names<'a>,
     locals: LocalNames,
     /// The variables that are kept as a Rust `bool`.
@@ -55,6 +57,7 @@ impl<'a> Writer<'a> {
         Self {
             generator,
             takes_steps: false,
+            takes_notes: false,
             names: Names::inside(&generator.names),
             locals: LocalNames::default(),
             booleans: FxHashSet::default(),
@@ -167,7 +170,9 @@ impl<'a> Writer<'a> {
     pub(super) fn body(&mut self, body: &Body, want: Want) -> TokenStream {
         let tail = self.expr(&body.tail, want);
         let steps = self.steps(body);
-        quote!(#steps #tail)
+        let note = self.generator.branch_note(body);
+        self.takes_notes |= note.is_some();
+        quote!(#note #steps #tail)
     }
 
     fn steps(&mut self, body: &Body) -> TokenStream {

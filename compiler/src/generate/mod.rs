@@ -11,6 +11,7 @@
 mod blocks;
 mod body;
 mod names;
+mod notes;
 mod operations;
 mod procedures;
 
@@ -25,16 +26,18 @@ use rustc_hash::FxHashMap;
 
 use self::body::Writer;
 use self::names::Names;
+use self::notes::Notes;
 use crate::analyse::{Cycles, Demands, Equalities};
 use crate::ast::Var;
 use crate::code::{FunctionId, Kind, Op, Procedure, ProcedureId};
 use crate::cps::Program;
+use crate::expand::Mode;
 use crate::source::{FileId, Sources, Span};
-use crate::{Export, Module};
+use crate::{Export, Module, Options};
 
 /// The Rust for `program`, with a `main` if it is to be an executable.
-pub fn generate(program: &Program, sources: &Sources, is_executable: bool) -> Module {
-    let (generator, exports) = Generator::new(program, sources);
+pub fn generate(program: &Program, sources: &Sources, options: &Options) -> Module {
+    let (generator, exports) = Generator::new(program, sources, options.explain);
     let functions: Vec<_> = generator.in_source_order().map(|id| generator.function(id)).collect();
     let blocks: Vec<_> = generator.blocks().collect();
     let procedures: Vec<_> =
@@ -45,9 +48,9 @@ pub fn generate(program: &Program, sources: &Sources, is_executable: bool) -> Mo
         .map(|(export, own)| generator.getter(&export.getter, own.value))
         .collect();
     // These come last, since the code above is what shows which files and constants are needed.
-    let (files, slots) = (generator.files(), generator.slots());
+    let (sites, files, slots) = (generator.sites(), generator.files(), generator.slots());
     let getter_names = exports.iter().map(|export| &export.getter);
-    let main = is_executable.then(|| {
+    let main = matches!(options.mode, Mode::Run | Mode::Test).then(|| {
         quote!(
             fn main() {
                 ranked_runtime::ops::main(program::start)
@@ -61,7 +64,7 @@ pub fn generate(program: &Program, sources: &Sources, is_executable: bool) -> Mo
         mod program {
             use ranked_runtime::library;
             use ranked_runtime::ops::{self as rt, *};
-            #(#functions)* #(#blocks)* #(#procedures)* #(#getters)* #slots #files
+            #(#functions)* #(#blocks)* #(#procedures)* #(#getters)* #slots #sites #files
         }
     };
     Module { items, exports }
@@ -73,6 +76,8 @@ struct Generator<'a> {
     demands: Demands,
     equalities: Equalities,
     recursion: Cycles,
+    /// Only if the program is to explain itself.
+    notes: Option<Notes>,
     /// Which functions may return a tail call that is still to be made.
     bounces: Vec<bool>,
     names: Names<'static>,
@@ -88,7 +93,7 @@ struct Generator<'a> {
 }
 
 impl<'a> Generator<'a> {
-    fn new(program: &'a Program, sources: &'a Sources) -> (Self, Vec<Export>) {
+    fn new(program: &'a Program, sources: &'a Sources, explain: bool) -> (Self, Vec<Export>) {
         let tables = &program.tables;
         let mut names = Names::top();
         let export = |own: &crate::code::Exported| Export {
@@ -122,6 +127,7 @@ impl<'a> Generator<'a> {
             demands: Demands::of(program),
             equalities: Equalities::of(program),
             recursion: Cycles::of_calls(&program.functions),
+            notes: Notes::of(program, sources, explain),
             bounces: bouncing_functions(program),
             names,
             function_names,
@@ -157,6 +163,14 @@ impl<'a> Generator<'a> {
         let (index, _) = self.quoted_files.borrow_mut().insert_full(span.file);
         let (line, column) = self.sources.position(span);
         Some((file_name(index), Literal::u32_unsuffixed(line), Literal::u32_unsuffixed(column)))
+    }
+
+    /// The `Option<Place>` of `span`.
+    fn optional_place(&self, span: Span) -> TokenStream {
+        self.place(span).map_or(
+            quote!(None),
+            |(file, line, column)| quote!(Some(Place { source: &#file, line: #line, column: #column })),
+        )
     }
 
     /// A call that gives an error the place of `span`.

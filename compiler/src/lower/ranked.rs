@@ -163,7 +163,10 @@ impl Lowering<'_> {
         let body = waiting.iter().fold(now, |rest, (rank, arm)| {
             Body::new(
                 Vec::new(),
-                special(Step::Later(rank.clone(), self.arm(arm, position.later()), rest), span),
+                special(
+                    Step::Later(rank.clone(), self.arm(arm, position.later()), rest, arm.tail.span),
+                    span,
+                ),
             )
         });
         steps.extend(body.steps);

@@ -151,6 +151,7 @@ objects! {
     }
     hidden {
         StreamCell(crate::library::streams::StreamCell),
+        Event(crate::search::Event),
         Frame(Frame),
         Ranking(Memo),
         State(&'static Block),

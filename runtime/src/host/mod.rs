@@ -8,6 +8,7 @@ mod combinators;
 mod convert;
 mod deserialize;
 mod error;
+mod explain;
 mod ranking;
 mod serialize;
 

@@ -8,6 +8,7 @@ pub mod control;
 pub mod dicts;
 pub mod errors;
 pub mod exceptions;
+pub mod explanations;
 pub mod format;
 pub mod json;
 mod listing;
@@ -38,6 +39,7 @@ use crate::primitive::Primitive;
 /// The primitives of each family, under the heading that the manual gives it.
 pub static FAMILIES: &[(&str, &[Primitive])] = &[
     ("Questions about rankings", rankings::PRIMITIVES),
+    ("Questions about rankings", explanations::PRIMITIVES),
     ("Pairs and equality", pairs::PRIMITIVES),
     ("Procedures", procedures::PRIMITIVES),
     ("Structs", structs::PRIMITIVES),

@@ -9,8 +9,9 @@ use super::shared::Cursor;
 use super::state::Next;
 use super::tables::{ReaderId, Tables};
 use super::trail::{ArrivalId, Trail, Trails};
+use super::verdicts::Verdicts;
 use super::wanted::Wanted;
-use super::{Cont, Rank, State};
+use super::{Cont, History, Rank, State};
 use crate::raise::Result;
 use crate::stack::check_stack;
 use crate::value::Value;
@@ -35,7 +36,17 @@ pub struct Search {
     /// The address of the ranking that this searches, by which it knows itself.
     pub(super) identity: usize,
     /// The answer that the running task has found.
-    pub(super) found: Option<(Value, Rank)>,
+    pub(super) found: Option<Found>,
+    pub(super) verdicts: Verdicts,
+}
+
+/// An answer of a whole search.
+#[derive(Clone)]
+pub(super) struct Found {
+    pub(super) value: Value,
+    /// Not normalised.
+    pub(super) rank: Rank,
+    pub(super) history: History,
 }
 
 /// Where the running task stands.
@@ -45,6 +56,7 @@ pub(super) struct Here {
     pub(super) rank: Rank,
     pub(super) trail: Trail,
     pub(super) world: Value,
+    pub(super) history: History,
     /// How many blocks the task has run, each called from the one before.
     pub(super) blocks: u32,
 }
@@ -54,6 +66,15 @@ pub(super) struct Task {
     pub(super) work: Work,
     pub(super) trail: Trail,
     pub(super) world: Value,
+    pub(super) history: History,
+}
+
+impl Task {
+    /// `work` with no past.
+    #[inline]
+    pub(super) fn new(work: Work) -> Self {
+        Self { work, trail: Trail::NONE, world: Value::NULL, history: History::EMPTY }
+    }
 }
 
 pub(super) enum Work {
@@ -93,7 +114,7 @@ impl Search {
         let mut agenda = Agenda::new();
         let work =
             Work::Run(Cont::new(Next::Answer, Demand::of_question(), Wanted::default()), state, Value::VOID);
-        agenda.push(Rank::ZERO, Task { work, trail: Trail::NONE, world: Value::NULL });
+        agenda.push(Rank::ZERO, Task::new(work));
         Self {
             scopes: vec![Scope::new(agenda, None)],
             tables: Tables::default(),
@@ -104,6 +125,7 @@ impl Search {
                 rank: Rank::ZERO,
                 trail: Trail::NONE,
                 world: Value::NULL,
+                history: History::EMPTY,
                 blocks: 0,
             },
             clock: Rank::ZERO,
@@ -112,6 +134,7 @@ impl Search {
             turns: 0,
             identity: 0,
             found: None,
+            verdicts: Verdicts::default(),
         }
     }
 
@@ -148,7 +171,7 @@ impl Search {
     #[inline]
     pub(super) fn step(&mut self, scope: ScopeId, bound: Rank, pace: Pace<'_>) -> Result<Option<Stop>> {
         let bound = bound.min(self[scope].ceiling);
-        let Some((rank, Task { work, trail, world })) = self[scope].agenda.pop(bound) else {
+        let Some((rank, Task { work, trail, world, history })) = self[scope].agenda.pop(bound) else {
             return Ok(Some(Stop::Reached));
         };
         if rank > Rank::MAX {
@@ -157,7 +180,7 @@ impl Search {
         if scope == ScopeId::ROOT {
             self.clock = self.clock.max(rank);
         }
-        self.here = Here { scope, rank, trail, world, blocks: 0 };
+        self.here = Here { scope, rank, trail, world, history, blocks: 0 };
         match work {
             Work::Run(k, state, value) => (state.run)(self, &k, state, value)?,
             Work::Give(k, value) => self.give(&k, value)?,
@@ -174,7 +197,12 @@ impl Search {
     /// `work` as the rest of the running task.
     #[inline]
     pub(super) fn task(&self, work: Work) -> Task {
-        Task { work, trail: self.here.trail, world: self.here.world.clone() }
+        Task {
+            work,
+            trail: self.here.trail,
+            world: self.here.world.clone(),
+            history: self.here.history.clone(),
+        }
     }
 
     /// Goes on with `work` when the search has become `surprise` more surprising.

@@ -12,12 +12,14 @@
 //! - A test for equality with known data is applied as soon as a part is known (`wanted`).
 //! - A form that normalises has an agenda of its own, which its consumers drive (`scopes`).
 //! - A ranking with several owners is searched once and keeps its answers (`shared`).
+//! - On request, tasks record their exceptions and tests their verdicts (`history`, `verdicts`).
 
 mod agenda;
 pub mod combinators;
 mod cycles;
 pub mod demand;
 mod engine;
+mod history;
 mod merge;
 mod pace;
 mod plan;
@@ -29,14 +31,17 @@ pub(crate) mod stats;
 mod steps;
 mod tables;
 mod trail;
+mod verdicts;
 mod wanted;
 mod world;
 
 pub use engine::Search;
+pub(crate) use history::{Event, History};
 pub use pace::with_watch;
 pub use rank::Rank;
 pub(crate) use shared::Memo;
 pub use shared::{Row, Shared};
 pub(crate) use state::Frame;
 pub use state::{Block, Cont, Plans, Purity, State};
+pub(crate) use verdicts::Verdict;
 pub use wanted::{Fact, Known};

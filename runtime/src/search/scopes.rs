@@ -12,7 +12,6 @@ use super::pace::Pace;
 use super::state::Next;
 use super::stats::Event;
 use super::tables::{Host, Setting};
-use super::trail::Trail;
 use super::wanted::Wanted;
 use super::{Cont, Rank, Search, State};
 use crate::raise::{Fault, Raise, Result};
@@ -139,7 +138,7 @@ impl Search {
             let work =
                 Work::Run(Cont::new(Next::Return(table), k.0.demand, Wanted::default()), body, Value::VOID);
             let mut agenda = Agenda::new();
-            agenda.push(Rank::ZERO, Task { work, trail: Trail::NONE, world });
+            agenda.push(Rank::ZERO, Task { world, ..Task::new(work) });
             self.scopes.push(Scope::new(agenda, cut));
         }
         let Host::Scope(inner) = self.tables.host(table) else { unreachable!("the key is that of a scope") };
@@ -182,7 +181,7 @@ impl Search {
         let bound = self[inner].inward(bound.min(self[from.0].floor()) - base);
         let stop = self.advance(inner, bound, pace.nested(pace.owner))?;
         let floor = base + self[inner].outward(self[inner].promised);
-        let task = Task { work: Work::Drive(inner, base), trail: Trail::NONE, world: Value::NULL };
+        let task = Task::new(Work::Drive(inner, base));
         Ok(self.requeue(from, floor, task, stop))
     }
 

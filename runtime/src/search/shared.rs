@@ -5,11 +5,11 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::engine::{Stop, Work};
+use super::engine::{Found, Stop, Work};
 use super::pace::{Pace, consult_watch, steps};
 use super::plan::Demand;
 use super::scopes::{ScopeId, depends_on_itself};
-use super::{Cont, Purity, Rank, Search, State, combinators};
+use super::{Cont, History, Purity, Rank, Search, State, Verdict, combinators};
 use crate::raise::{Raise, Result};
 use crate::value::{Gc, Value, epoch};
 
@@ -19,8 +19,7 @@ pub struct Shared(Gc<Memo>);
 
 /// What a ranking holds.
 pub struct Memo {
-    /// Each with its rank, not normalised.
-    answers: RefCell<Vec<(Value, Rank)>>,
+    answers: RefCell<Vec<Found>>,
     /// No further answer has a lower rank.
     floor: Cell<Rank>,
     progress: Cell<Progress>,
@@ -36,7 +35,8 @@ enum Progress {
     Searching(Box<Search>),
     #[default]
     Running,
-    Done,
+    /// With the tests to blame, should it have no answer.
+    Done(Box<[Verdict]>),
     Failed(Raise),
 }
 
@@ -101,7 +101,7 @@ impl Shared {
     pub fn row(&self, index: usize, up_to: Rank) -> Result<Row> {
         loop {
             let least = self.0.least();
-            if let Some((value, rank)) = self.0.answers.borrow().get(index) {
+            if let Some(Found { value, rank, .. }) = self.0.answers.borrow().get(index) {
                 let rank = *rank - least.unwrap_or_default();
                 return Ok(if rank <= up_to { Row::Found(value.clone(), rank) } else { Row::Beyond });
             }
@@ -120,6 +120,20 @@ impl Shared {
         self.row(0, Rank::ZERO)?;
         Ok(self.0.least().unwrap_or(Rank::INFINITE))
     }
+
+    /// The history and the normalised rank of the row at `index`, which has been found.
+    pub(crate) fn history(&self, index: usize) -> (History, Rank) {
+        let (found, least) = (&self.0.answers.borrow()[index], self.0.least().unwrap_or_default());
+        (found.history.less(least), found.rank - least)
+    }
+
+    /// The tests that ruled out the last candidates, once the search is over.
+    pub(crate) fn culprits(&self) -> Vec<Verdict> {
+        let progress = self.0.progress.take();
+        let culprits = if let Progress::Done(culprits) = &progress { culprits.to_vec() } else { Vec::new() };
+        self.0.progress.set(progress);
+        culprits
+    }
 }
 
 impl Memo {
@@ -128,7 +142,7 @@ impl Memo {
     }
 
     fn least(&self) -> Option<Rank> {
-        self.answers.borrow().first().map(|&(_, rank)| rank)
+        self.answers.borrow().first().map(|found| found.rank)
     }
 
     /// Searches for one more answer, of rank at most `bound`.
@@ -139,8 +153,8 @@ impl Memo {
             Progress::Running => {
                 return Ok(if self.floor.get() > bound { Stop::Reached } else { Stop::Blocked });
             }
-            Progress::Done => {
-                self.progress.set(Progress::Done);
+            done @ Progress::Done(_) => {
+                self.progress.set(done);
                 return Ok(Stop::Reached);
             }
             Progress::Failed(raise) => return Err(self.fail(raise)),
@@ -151,7 +165,11 @@ impl Memo {
         self.answers.borrow_mut().extend(search.found.take());
         self.floor.set(search.floor());
         let is_done = self.floor.get() == Rank::INFINITE;
-        self.progress.set(if is_done { Progress::Done } else { Progress::Searching(search) });
+        self.progress.set(if is_done {
+            Progress::Done(search.verdicts.culprits())
+        } else {
+            Progress::Searching(search)
+        });
         Ok(stop)
     }
 
@@ -240,15 +258,23 @@ impl Search {
             stop = memo.advance(bound, pace.nested(memo))?;
             cursor.steps += steps() - before;
         }
-        let answer = memo.answers.borrow().get(cursor.position).map(|(value, _)| value.clone());
-        let Some(value) = answer.filter(|_| cursor.next_rank() <= from.1) else {
+        let answer = memo.answers.borrow().get(cursor.position).cloned();
+        let Some(Found { value, history, .. }) = answer.filter(|_| cursor.next_rank() <= from.1) else {
+            if cursor.position == 0 && memo.floor.get() == Rank::INFINITE && memo.least().is_none() {
+                ranking
+                    .culprits()
+                    .iter()
+                    .for_each(|culprit| self.verdicts.add(culprit.test, culprit.removed));
+            }
             return Ok(self.requeue(from, cursor.next_rank(), self.task(Work::Follow(cursor)), stop));
         };
         cursor.position += 1;
+        let history = self.here.history.then(&history.less(cursor.shift()));
         let (k, has_world) = (cursor.k.clone(), cursor.limit.is_some() && memo.worldly_code().is_some());
         if cursor.limit != Some(cursor.position) {
             self.queue(cursor.next_rank() - from.1, Work::Follow(cursor));
         }
+        self.here.history = history;
         let value = if has_world { self.enter_world_of(&value) } else { value };
         self.pass(&k, value).map(|()| None)
     }
@@ -281,7 +307,7 @@ impl Cursor {
     /// The least rank at which the consumer can get its next value.
     fn next_rank(&self) -> Rank {
         let memo = &self.ranking.0;
-        let rank = memo.answers.borrow().get(self.position).map_or(memo.floor.get(), |&(_, rank)| rank);
+        let rank = memo.answers.borrow().get(self.position).map_or(memo.floor.get(), |found| found.rank);
         self.base + (rank - self.shift())
     }
 }

@@ -8,7 +8,7 @@ use super::merge::Seen;
 use super::plan::{Demand, Plan};
 use super::tables::TableId;
 use super::wanted::{Fact, Wanted};
-use super::{Search, Shared};
+use super::{History, Search, Shared};
 use crate::raise::{Place, Result};
 use crate::value::{Gc, Value};
 
@@ -95,8 +95,8 @@ pub struct Frame {
 }
 
 pub(super) enum Next {
-    /// Bind the value and run a block.
-    Bind { state: State, plan: &'static Plan, then: Cont },
+    /// Bind the value and run a block. If explanations name the variable, a history is `waiting`.
+    Bind { state: State, plan: &'static Plan, then: Cont, waiting: History },
     /// Make the value that of a world variable.
     Remember { variable: Value, then: Cont },
     /// Add the value to a table.

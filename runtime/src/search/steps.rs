@@ -1,10 +1,10 @@
 //! The steps in which compiled ranked code ends. Section numbers are those of Rienstra's
 //! "Ranked Programming" (IJCAI 2019).
 
-use super::engine::Work;
+use super::engine::{Found, Work};
 use super::merge::Arrival;
 use super::state::Next;
-use super::{Cont, Purity, Rank, Search, State};
+use super::{Cont, History, Purity, Rank, Search, State};
 use crate::raise::{Raise, Result};
 use crate::value::Value;
 
@@ -21,11 +21,15 @@ impl Search {
 
     /// Truth (§3.1): gives `k` this very value.
     pub fn pass(&mut self, k: &Cont, value: Value) -> Result<()> {
-        if !k.0.wanted.accepts(&value) {
+        if let Some(unmet) = k.0.wanted.unmet_by(&value) {
+            unmet.test.inspect(|test| self.rule_out(test));
             return Ok(());
         }
         match &k.0.next {
-            Next::Bind { state, plan, then } => {
+            Next::Bind { state, plan, then, waiting } => {
+                if !waiting.is_empty() {
+                    self.note_value(k, &value);
+                }
                 let arrival = Arrival { k: then, state: Some(state), value: &value };
                 let admitted = match state.purity {
                     Purity::Impure => self.is_first_value(k, &value),
@@ -88,9 +92,14 @@ impl Search {
 
     /// Ranked let (§3.5): the continuation that binds a value, runs `body`, and goes on with `k`.
     pub fn bind(&mut self, k: &Cont, body: State) -> Cont {
+        self.bind_after(k, body, History::EMPTY)
+    }
+
+    #[inline]
+    pub(super) fn bind_after(&mut self, k: &Cont, body: State, waiting: History) -> Cont {
         let plan = body.plan(k.0.demand);
         let wanted = k.0.wanted.through(&body);
-        Cont::new(Next::Bind { state: body, plan, then: k.clone() }, plan.value, wanted)
+        Cont::new(Next::Bind { state: body, plan, then: k.clone(), waiting }, plan.value, wanted)
     }
 
     /// Goes on to another block.
@@ -115,8 +124,9 @@ impl Search {
         if self.is_first_value(k, &value) {
             let (scope, clock) = (self.here.scope, self.clock);
             let rank = self[scope].count_answer(clock);
-            self.tell_self_readers(&value, rank);
-            self.found = Some((value, rank));
+            let found = Found { value, rank, history: self.here.history.less(clock - rank) };
+            self.tell_self_readers(&found);
+            self.found = Some(found);
         }
     }
 }

@@ -9,7 +9,7 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 use super::demand::Use;
-use super::engine::{Task, Work};
+use super::engine::{Found, Task, Work};
 use super::merge::{Arrival, context_of, spread, with_context};
 use super::plan::{Concern, Plan};
 use super::scopes::ScopeId;
@@ -17,7 +17,7 @@ use super::state::Next;
 use super::stats::Event;
 use super::trail::Trail;
 use super::wanted::Wanted;
-use super::{Block, Cont, Plans, Purity, Rank, Search, State};
+use super::{Block, Cont, History, Plans, Purity, Rank, Search, State};
 use crate::raise::Result;
 use crate::value::{Sense, Value, mix};
 
@@ -73,6 +73,7 @@ struct Answer {
     rank: Rank,
     trail: Trail,
     world: Value,
+    history: History,
 }
 
 #[derive(Clone)]
@@ -84,6 +85,7 @@ struct Reader {
     trail: Trail,
     /// The reader's world, unless the answers bring theirs.
     world: Option<Value>,
+    history: History,
     run: u32,
     position: u32,
     next_waiting: u32,
@@ -208,6 +210,7 @@ impl Search {
         }
         self.here.trail = Trail::NONE;
         self.here.world = self.world_for(&call);
+        self.here.history = History::EMPTY;
         self.run(&Cont::new(Next::Return(table), k.0.demand, k.0.wanted.clone()), call, Value::VOID)
     }
 
@@ -237,6 +240,7 @@ impl Search {
             base: self.here.rank,
             trail: self.here.trail,
             world: (!table.worldly).then(|| self.here.world.clone()),
+            history: self.here.history.clone(),
             run: table.runs,
             position: 0,
             next_waiting: NONE,
@@ -263,11 +267,7 @@ impl Search {
         match run.answers.get(reader.position as usize) {
             Some(answer) => {
                 let (scope, rank) = (reader.scope, reader.base + answer.rank);
-                self.wake(
-                    scope,
-                    rank,
-                    Task { work: Work::Read(ReaderId(id)), trail: Trail::NONE, world: Value::NULL },
-                );
+                self.wake(scope, rank, Task::new(Work::Read(ReaderId(id))));
             }
             None => reader.next_waiting = std::mem::replace(&mut run.waiting, id),
         }
@@ -279,6 +279,7 @@ impl Search {
         reader.position += 1;
         self.here.trail = self.trails.join(reader.trail, answer.trail);
         self.here.world = reader.world.as_ref().unwrap_or(&answer.world).clone();
+        self.here.history = reader.history.then(&answer.history);
         let (k, value) = (reader.k.clone(), answer.value.clone());
         self.await_answer(id);
         self.pass(&k, value)
@@ -296,11 +297,17 @@ impl Search {
     pub(super) fn append_result(&mut self, k: &Cont, value: Value) {
         let Next::Return(table) = k.0.next else { unreachable!("a result belongs to a table") };
         let rank = self.here.rank;
-        let rank = match self.tables.host(table) {
-            Host::Caller(base) => rank - base,
-            Host::Scope(scope) => self[scope].count_answer(rank),
+        let (rank, history) = match self.tables.host(table) {
+            Host::Caller(base) => (rank - base, self.here.history.clone()),
+            Host::Scope(scope) => {
+                let shifted = self[scope].count_answer(rank);
+                (shifted, self.here.history.less(rank - shifted))
+            }
         };
-        self.append(table, Answer { value, rank, trail: self.here.trail, world: self.here.world.clone() });
+        self.append(
+            table,
+            Answer { value, rank, trail: self.here.trail, world: self.here.world.clone(), history },
+        );
     }
 
     fn append(&mut self, table: TableId, answer: Answer) {
@@ -332,17 +339,18 @@ impl Search {
     }
 
     /// Has `k` read the answers of this very search, of which `so_far` have been delivered.
-    pub(super) fn subscribe_to_self(&mut self, k: &Cont, so_far: &[(Value, Rank)]) {
+    pub(super) fn subscribe_to_self(&mut self, k: &Cont, so_far: &[Found]) {
         if self.tables.own.is_none() {
             self.tables.own = Some(self.tables.add(Host::Scope(ScopeId::ROOT), None, false));
-            so_far.iter().for_each(|(value, rank)| self.tell_self_readers(value, *rank));
+            so_far.iter().for_each(|found| self.tell_self_readers(found));
         }
         self.subscribe(k, self.tables.own.expect("the table has just been made"));
     }
 
-    pub(super) fn tell_self_readers(&mut self, value: &Value, rank: Rank) {
+    pub(super) fn tell_self_readers(&mut self, found: &Found) {
         if let Some(table) = self.tables.own {
-            self.append(table, Answer { value: value.clone(), rank, trail: Trail::NONE, world: Value::NULL });
+            let Found { value, rank, history } = found.clone();
+            self.append(table, Answer { value, rank, trail: Trail::NONE, world: Value::NULL, history });
         }
     }
 }

@@ -14,7 +14,7 @@ use super::merge::Arrival;
 use super::plan::Plan;
 use super::scopes::ScopeId;
 use super::tables::result_plan;
-use super::{Cont, Rank, Search, State};
+use super::{Cont, History, Rank, Search, State};
 use crate::value::Value;
 
 /// The last mark on a task's way, if any.
@@ -58,6 +58,7 @@ struct Parked {
     state: Option<State>,
     value: Value,
     world: Value,
+    history: History,
 }
 
 #[derive(Default)]
@@ -145,9 +146,17 @@ impl Search {
     /// Sets the running task aside until `mark` has led to an answer.
     pub(super) fn park(&mut self, mark: Trail, arrival: Arrival<'_>, site: &'static Plan) {
         let Arrival { k, state, value } = arrival;
-        let (scope, world) = (self.here.scope, self.here.world.clone());
-        let parked =
-            Parked { scope, mark, site, k: k.clone(), state: state.cloned(), value: value.clone(), world };
+        let (scope, world, history) = (self.here.scope, self.here.world.clone(), self.here.history.clone());
+        let parked = Parked {
+            scope,
+            mark,
+            site,
+            k: k.clone(),
+            state: state.cloned(),
+            value: value.clone(),
+            world,
+            history,
+        };
         self.wait(mark, Some(Box::new(parked)));
     }
 
@@ -164,8 +173,7 @@ impl Search {
     fn schedule(&mut self, mark: Trail, id: ArrivalId) {
         let mark = &self.trails.marks[mark.0 as usize];
         let due = mark.leads_to + self.trails.latecomers[id.0 as usize].rank - mark.rank;
-        self[ScopeId::ROOT]
-            .push(due, Task { work: Work::Release(id), trail: Trail::NONE, world: Value::NULL });
+        self[ScopeId::ROOT].push(due, Task::new(Work::Release(id)));
     }
 
     /// Tells the marks on `trail` that they lead to an answer of rank `rank`.
@@ -201,7 +209,8 @@ impl Search {
         self.trails.vacant.push(id);
         self.learn(trail, self.here.rank);
         let Some(parked) = parked else { return };
-        let Parked { scope, mark, site, k, state, value, world } = *parked;
+        let Parked { scope, mark, site, k, state, value, world, history } = *parked;
+        self.here.history = history;
         (self.here.scope, self.here.rank, self.here.trail, self.here.world) = (scope, rank, mark, world);
         let plan = if state.is_some() { site } else { result_plan(&k) };
         if !self.is_new(Arrival { k: &k, state: state.as_ref(), value: &value }, plan, site) {

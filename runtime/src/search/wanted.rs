@@ -9,6 +9,7 @@ use std::rc::Rc;
 use super::State;
 use super::demand::Path;
 use super::plan::with_part;
+use crate::explain::Site;
 use crate::value::{Sense, Value};
 
 /// Something that holds of the value bound by a block, whenever the block gives a result.
@@ -18,6 +19,8 @@ pub enum Fact {
     Becomes(Path, Path),
     /// This part of it is `equal?` to that part of some known data.
     Equals(Path, Known, Path),
+    /// The equalities are those of this test. Only a program that explains itself says so, last.
+    TestedAt(&'static Site),
 }
 
 /// Data that is known before a value is bound.
@@ -31,10 +34,18 @@ pub enum Known {
 
 /// Parts that a value must have, or it will be ruled out.
 #[derive(Clone, Default)]
-pub(super) struct Wanted(Option<Rc<[(Path, Value)]>>);
+pub(super) struct Wanted(Option<Rc<[Part]>>);
+
+/// One part that a value must have.
+pub(super) struct Part {
+    path: Path,
+    value: Value,
+    /// The test that wants it, if explanations are recorded.
+    pub(super) test: Option<&'static Site>,
+}
 
 impl Wanted {
-    fn parts(&self) -> &[(Path, Value)] {
+    fn parts(&self) -> &[Part] {
         self.0.as_deref().unwrap_or_default()
     }
 
@@ -51,24 +62,28 @@ impl Wanted {
 
     fn derive(&self, state: &State) -> Self {
         let mut parts = Vec::new();
+        let own = if let Some(&Fact::TestedAt(test)) = state.facts.last() { Some(test) } else { None };
         // Where a path breaks off nothing is derived, and the test itself rules the value out.
-        let mut want = |part, path: Path, whole: &Value| {
-            parts.extend(path.follow(whole).ok().map(|value| (part, value.clone())))
+        let mut want = |part, path: Path, whole: &Value, test| {
+            parts.extend(path.follow(whole).ok().map(|value| Part { path: part, value: value.clone(), test }))
         };
         for &fact in state.facts {
             match fact {
-                Fact::Equals(part, Known::Variable(index), path) => want(part, path, &state.fields()[index]),
+                Fact::Equals(part, Known::Variable(index), path) => {
+                    want(part, path, &state.fields()[index], own)
+                }
                 Fact::Equals(part, Known::Fixed(data), path) => {
                     Some(data())
                         .filter(|data| !data.is(&Value::UNDEFINED))
-                        .inspect(|data| want(part, path, data));
+                        .inspect(|data| want(part, path, data, own));
                 }
+                Fact::TestedAt(_) => {}
                 Fact::Becomes(part, to) => {
-                    for (wanted, value) in self.parts() {
+                    for Part { path: wanted, value, test } in self.parts() {
                         if let Some(further) = to.after(*wanted) {
-                            want(part, further, value);
+                            want(part, further, value, *test);
                         } else if let Some(part) = wanted.after(to).and_then(|deeper| part.then(deeper)) {
-                            want(part, Path::HERE, value);
+                            want(part, Path::HERE, value, *test);
                         }
                     }
                 }
@@ -77,18 +92,19 @@ impl Wanted {
         Self((!parts.is_empty()).then(|| parts.into()))
     }
 
+    /// A part that rules `value` out.
     #[inline]
-    pub(super) fn accepts(&self, value: &Value) -> bool {
-        self.parts().iter().all(|(path, wanted)| path.follow(value).ok().is_none_or(|part| part == wanted))
+    pub(super) fn unmet_by(&self, value: &Value) -> Option<&Part> {
+        self.parts().iter().find(|wanted| wanted.path.follow(value).is_ok_and(|part| *part != wanted.value))
     }
 
     pub(super) fn hash(&self, hash: u32) -> u32 {
-        self.parts().iter().fold(hash, |hash, (_, value)| with_part(hash, value))
+        self.parts().iter().fold(hash, |hash, part| with_part(hash, &part.value))
     }
 
     pub(super) fn same(&self, other: &Self) -> bool {
         let (these, those) = (self.parts(), other.parts());
         these.len() == those.len()
-            && these.iter().zip(those).all(|(a, b)| a.0 == b.0 && a.1.same(&b.1, Sense::State))
+            && these.iter().zip(those).all(|(a, b)| a.path == b.path && a.value.same(&b.value, Sense::State))
     }
 }

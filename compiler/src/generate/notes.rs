@@ -1,0 +1,130 @@
+//! What a program that explains itself tells the search about its source.
+//!
+//! ```text
+//! (rlet* ([x (nrm a exc b)] #:when (ok? x)) x)
+//! →  let k = &search.bind_at(k, AFTER_X.with([]), &Binding { name: "x", source: &SITE__0 });
+//!    search.give_later_at(k, Rank::new(1), b, &SITE__1); …
+//!    if is_ok(x) { search.let_through(&SITE__2); … } else { search.rule_out(&SITE__2); Ok(()) }
+//! ```
+
+use std::cell::RefCell;
+
+use indexmap::IndexSet;
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+use rustc_hash::FxHashMap;
+
+use super::Generator;
+use crate::ast::Var;
+use crate::code::{Atom, Kind, Op};
+use crate::cps::{Block, Body, Expr, Program, Step};
+use crate::primitives::module;
+use crate::source::{Sources, Span};
+
+/// The tests of a program, and the sites that its code has named so far.
+#[derive(Default)]
+pub(super) struct Notes {
+    /// The branches of each test: its place, and whether the branch rules the candidate out.
+    branches: FxHashMap<*const Body, (Span, bool)>,
+    /// For each arm, the name of the function that it is in.
+    owners: FxHashMap<Span, String>,
+    sites: RefCell<IndexSet<Span>>,
+}
+
+impl Notes {
+    /// The notes for `program`, if they are `wanted` or it asks for explanations itself.
+    pub(super) fn of(program: &Program, sources: &Sources, mut wanted: bool) -> Option<Self> {
+        let bodies = program.functions.iter().map(|function| &function.body);
+        for body in bodies.chain(program.blocks.iter().map(|block| &block.body)) {
+            body.each_expr(&mut |_, expr| wanted |= asks_for_explanations(expr));
+        }
+        let mut notes = wanted.then(Self::default)?;
+        for block in &program.blocks {
+            block.body.each_expr(&mut |_, expr| match &expr.kind {
+                Kind::If(test, yes, no) => notes.add_test(test_span(test, program, sources), [yes, no]),
+                Kind::Special(Step::Later(.., arm)) => {
+                    notes.owners.insert(*arm, block.name.split(' ').next().unwrap_or_default().to_owned());
+                }
+                _ => {}
+            });
+        }
+        Some(notes)
+    }
+
+    fn add_test(&mut self, test: Option<Span>, branches: [&Body; 2]) {
+        let fails = |branch: &Body| matches!(branch.tail.kind, Kind::Special(Step::Done));
+        let Some(failure) = branches.into_iter().find(|branch| fails(branch)) else { return };
+        let span = test.unwrap_or(failure.tail.span);
+        self.branches.extend(branches.map(|branch| (std::ptr::from_ref(branch), (span, fails(branch)))));
+    }
+
+    fn site(&self, span: Span) -> Ident {
+        site_name(self.sites.borrow_mut().insert_full(span).0)
+    }
+}
+
+fn asks_for_explanations(expr: &Expr) -> bool {
+    matches!(expr.kind, Kind::Op(Op::Primitive(primitive), _) if module(primitive).eq(["explanations"]))
+}
+
+/// The place of the expression that computed `test`, unless that is a variable of the user's.
+fn test_span(test: &Atom, program: &Program, sources: &Sources) -> Option<Span> {
+    test.local().filter(|&var| !is_written(var, program, sources)).map(|var| program.tables[var].span)
+}
+
+/// Whether the user has written this variable's name, rather than a macro or the compiler.
+fn is_written(var: Var, program: &Program, sources: &Sources) -> bool {
+    let variable = &program.tables[var];
+    !sources[variable.span.file].built_in && sources.text(variable.span) == variable.name
+}
+
+fn site_name(index: usize) -> Ident {
+    format_ident!("SITE__{index}")
+}
+
+impl Generator<'_> {
+    /// The last argument of a step that records the arm at `span`.
+    pub(super) fn arm_note(&self, span: Span) -> Option<TokenStream> {
+        let site = self.notes.as_ref()?.site(span);
+        Some(quote!(&#site))
+    }
+
+    /// The last argument of a step that records what `block` binds to the values of `source`.
+    pub(super) fn binding_note(&self, block: &Block, source: &Body) -> Option<TokenStream> {
+        let var = block.value.filter(|&var| is_written(var, self.program, self.sources))?;
+        let (name, site) = (&self.program.tables[var].name, self.notes.as_ref()?.site(source.tail.span));
+        Some(quote!(const { &Binding { name: #name, source: &#site } }))
+    }
+
+    /// The statement with which `body` starts if it is a branch of a test.
+    pub(super) fn branch_note(&self, body: &Body) -> Option<TokenStream> {
+        let notes = self.notes.as_ref()?;
+        let &(span, fails) = notes.branches.get(&std::ptr::from_ref(body))?;
+        let (method, site) = (if fails { quote!(rule_out) } else { quote!(let_through) }, notes.site(span));
+        Some(quote!(search.#method(&#site);))
+    }
+
+    /// The fact that says which test to blame for what the equalities of `block` rule out early.
+    pub(super) fn test_note(&self, block: &Block) -> Option<TokenStream> {
+        let notes = self.notes.as_ref()?;
+        let mut first = None;
+        block.body.each_expr(&mut |_, expr| {
+            let mut branches = expr.bodies().into_iter().map(std::ptr::from_ref);
+            first = first.or_else(|| branches.find_map(|branch| notes.branches.get(&branch)));
+        });
+        let site = notes.site(first.map_or(block.span, |&(span, _)| span));
+        Some(quote!(Fact::TestedAt(&#site)))
+    }
+
+    /// The definitions of the sites.
+    pub(super) fn sites(&self) -> Option<TokenStream> {
+        let notes = self.notes.as_ref()?;
+        let site = |(index, &span): (usize, &Span)| {
+            let owner = notes.owners.get(&span).filter(|_| self.sources[span.file].built_in);
+            let text = owner.map_or(self.sources.text(span), String::as_str);
+            let (name, place) = (site_name(index), self.optional_place(span));
+            quote!(static #name: Site = Site { place: #place, text: #text };)
+        };
+        Some(notes.sites.borrow().iter().enumerate().map(site).collect())
+    }
+}

@@ -1,0 +1,94 @@
+//! Why an answer has its rank: the exceptions that it took, read from the history that it came with.
+//!
+//! `text` shows them under the rows of a table, and `report` draws them on a page.
+
+mod text;
+
+use crate::raise::{Fault, Place, Raise, Result};
+use crate::search::{Event, History, Rank, Shared};
+use crate::value::Value;
+
+/// Histories share their parts, so a short search can stand for more exceptions than memory holds.
+const MOST_EXCEPTIONS: usize = 1_000_000;
+
+/// A piece of the source: an arm, a test, or the source of a variable.
+#[derive(Debug)]
+pub struct Site {
+    /// Where it starts, unless it is built in.
+    pub place: Option<Place>,
+    /// Its text or, if it is built in, the name of its procedure.
+    pub text: &'static str,
+}
+
+/// A variable of a ranked let.
+pub struct Binding {
+    /// Its name.
+    pub name: &'static str,
+    /// The expression that gives its values.
+    pub source: &'static Site,
+}
+
+/// One cheapest way to an answer. Its rank is the costs, plus `unrecorded`, less `subtracted`.
+///
+/// It displays as the lines that `rksc run --explain` prints under a row.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// The exceptions, in the order in which they were taken.
+    pub exceptions: Vec<Exception>,
+    /// What normalising subtracted, in all.
+    pub subtracted: u64,
+    /// What came of choices that were made in Rust, or in a model that records nothing.
+    pub unrecorded: u64,
+}
+
+/// An arm that was taken although it is surprising.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Exception {
+    /// The arm. For one inside a built-in such as `flip`, the source of the variable, if any.
+    pub arm: &'static Site,
+    /// The rank that it added.
+    pub cost: u64,
+    /// The name and the value of the innermost variable that was being bound.
+    pub variable: Option<(&'static str, Value)>,
+}
+
+impl Shared {
+    /// The explanation of the row at `index`, which has been found.
+    pub(crate) fn explanation(&self, index: usize) -> Result<Explanation> {
+        let (history, rank) = self.history(index);
+        Explanation::read(&history, rank).ok_or_else(|| {
+            let message = format!("explain: this answer took more than {MOST_EXCEPTIONS} exceptions");
+            Raise::message(Fault::OutOfMemory, message)
+        })
+    }
+}
+
+impl Explanation {
+    fn read(history: &History, rank: Rank) -> Option<Self> {
+        let (mut exceptions, mut costs, mut subtracted) = (Vec::new(), Rank::ZERO, Rank::ZERO);
+        let mut open: Vec<(_, Option<(&Binding, &Value)>)> = vec![(history, None)];
+        while let Some((history, bound)) = open.pop() {
+            match history.event() {
+                None | Some(Event::Waiting(..)) => {}
+                Some(Event::Exception(..)) if exceptions.len() == MOST_EXCEPTIONS => return None,
+                Some(&Event::Exception(arm, cost)) => {
+                    costs = costs + cost;
+                    exceptions.push(Exception {
+                        arm: bound.filter(|_| arm.place.is_none()).map_or(arm, |(binding, _)| binding.source),
+                        cost: cost.get(),
+                        variable: bound.map(|(binding, value)| (binding.name, value.clone())),
+                    });
+                }
+                Some(Event::Shift(inner, shift)) => {
+                    subtracted = subtracted + *shift;
+                    open.push((inner, bound));
+                }
+                Some(Event::Bound(inner, binding, value)) => open.push((inner, Some((binding, value)))),
+                Some(Event::Both(earlier, later)) => open.extend([(later, bound), (earlier, bound)]),
+            }
+        }
+        Some(Self { exceptions, subtracted: subtracted.get(), unrecorded: (rank + subtracted - costs).get() })
+    }
+}

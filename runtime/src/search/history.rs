@@ -1,0 +1,111 @@
+//! Histories: the exceptions that a task has taken on its way.
+//!
+//! A history travels with its task but is part of no key, so the search merges and tables exactly
+//! as it would without. Whatever starts afresh (a table, a scope, a shared ranking, the source of a
+//! variable) starts with an empty history, which is joined to that of each consumer. Code that was
+//! not compiled to explain itself takes none of the steps here, and all its histories stay empty.
+
+use super::engine::{Task, Work};
+use super::state::Next;
+use super::{Cont, Rank, Search, State};
+use crate::explain::{Binding, Site};
+use crate::value::Value;
+
+/// A tree of events, whose parts are shared with other histories.
+#[derive(Clone)]
+pub(crate) struct History(Value);
+
+/// The root of a history.
+pub(crate) enum Event {
+    /// An arm was taken at this cost.
+    Exception(&'static Site, Rank),
+    /// Normalising took this much from the rank of a history.
+    Shift(History, Rank),
+    /// A history gave a variable its value.
+    Bound(History, &'static Binding, Value),
+    /// A variable waits for its value, after this history.
+    Waiting(History, &'static Binding),
+    /// One history, and then another.
+    Both(History, History),
+}
+
+impl History {
+    pub(super) const EMPTY: Self = Self(Value::NULL);
+
+    #[inline(never)]
+    fn of(event: Event) -> Self {
+        Self(Value::new(event))
+    }
+
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_null()
+    }
+
+    #[inline]
+    pub(crate) fn event(&self) -> Option<&Event> {
+        self.0.get()
+    }
+
+    /// This history, and then `later`.
+    #[inline]
+    pub(super) fn then(&self, later: &Self) -> Self {
+        if later.is_empty() {
+            self.clone()
+        } else if self.is_empty() {
+            later.clone()
+        } else {
+            Self::of(Event::Both(self.clone(), later.clone()))
+        }
+    }
+
+    /// This history, once normalising has subtracted `shift`.
+    #[inline]
+    pub(super) fn less(&self, shift: Rank) -> Self {
+        if self.is_empty() || shift == Rank::ZERO {
+            self.clone()
+        } else {
+            Self::of(Event::Shift(self.clone(), shift))
+        }
+    }
+}
+
+impl Search {
+    /// [`later`](Self::later), for an arm that is to be explained.
+    pub fn later_at(&mut self, k: &Cont, surprise: Rank, arm: State, site: &'static Site) {
+        self.queue_exception(surprise, Work::Run(k.clone(), arm, Value::VOID), site);
+    }
+
+    /// [`give_later`](Self::give_later), for an arm that is to be explained.
+    pub fn give_later_at(&mut self, k: &Cont, surprise: Rank, value: Value, site: &'static Site) {
+        self.queue_exception(surprise, Work::Give(k.clone(), value), site);
+    }
+
+    fn queue_exception(&mut self, surprise: Rank, work: Work, site: &'static Site) {
+        if surprise == Rank::ZERO {
+            return self.queue(surprise, work);
+        }
+        let history = self.here.history.then(&History::of(Event::Exception(site, surprise)));
+        let (scope, rank, task) = (self.here.scope, self.here.rank, Task { history, ..self.task(work) });
+        self[scope].push(rank + surprise, task);
+    }
+
+    /// [`bind`](Self::bind), for a variable that explanations name.
+    pub fn bind_at(&mut self, k: &Cont, body: State, binding: &'static Binding) -> Cont {
+        let before = std::mem::replace(&mut self.here.history, History::EMPTY);
+        self.bind_after(k, body, History::of(Event::Waiting(before, binding)))
+    }
+
+    /// Takes up the history that `k` has put aside, now that its variable has a value.
+    #[cold]
+    pub(super) fn note_value(&mut self, k: &Cont, value: &Value) {
+        if let Next::Bind { waiting, .. } = &k.0.next
+            && let Some(Event::Waiting(before, binding)) = waiting.event()
+        {
+            let source = std::mem::replace(&mut self.here.history, before.clone());
+            if !source.is_empty() {
+                self.here.history = before.then(&History::of(Event::Bound(source, binding, value.clone())));
+            }
+        }
+    }
+}
