@@ -1,5 +1,7 @@
 //! What a program should print, by brute force: each ranking is worked out whole, from its formula.
 
+#![allow(clippy::mutable_key_type, reason = "what is mutable in a value is ordered by its address")]
+
 use std::collections::BTreeMap;
 
 use crate::scheme::{Env, Value, apply, define, eval, read};
@@ -7,8 +9,25 @@ use crate::scheme::{Env, Value, apply, define, eval, read};
 /// The forms that make rankings. The last two are the bodies of `mem` and of a function that calls
 /// itself in a cycle.
 pub const FORMS: [&str; 19] = [
-    "!", "failure", "nrm", "nrm/exc", "either", "either/or", "either-of", "surprise", "$", "rlet", "rlet*",
-    "rmap", "rfold", "observe", "observe-r", "observe-e", "cut", "call-mem", "call-cyclic",
+    "!",
+    "failure",
+    "nrm",
+    "nrm/exc",
+    "either",
+    "either/or",
+    "either-of",
+    "surprise",
+    "$",
+    "rlet",
+    "rlet*",
+    "rmap",
+    "rfold",
+    "observe",
+    "observe-r",
+    "observe-e",
+    "cut",
+    "call-mem",
+    "call-cyclic",
 ];
 
 /// How many rows one program may make, in all.
@@ -73,7 +92,9 @@ impl Reading {
             ("map", [_, pairs]) => {
                 let limit = pairs.items()[1].items();
                 let rows = self.ask(&limit[2], env)?;
-                Value::list(rows.iter().take(limit[1].int() as usize).map(|row| Value::Int(row.0 - rows[0].0)))
+                Value::list(
+                    rows.iter().take(limit[1].int() as usize).map(|row| Value::Int(row.0 - rows[0].0)),
+                )
             }
             _ => panic!("the grammar made the question {question}"),
         })
@@ -100,7 +121,9 @@ impl Reading {
             ("nrm", [a, _, r, b]) => choice(rows(a)?, value(r).int(), rows(b)?),
             ("nrm/exc", [a, b, r]) => normalised(choice(rows(a)?, value(r).int(), rows(b)?)),
             ("either", [a, _, b]) => choice(rows(a)?, 0, rows(b)?),
-            ("either/or", arms) => least(arms.iter().map(rows).collect::<Option<Vec<_>>>()?.into_iter().flatten()),
+            ("either/or", arms) => {
+                least(arms.iter().map(rows).collect::<Option<Vec<_>>>()?.into_iter().flatten())
+            }
             ("either-of", [list]) => least(value(list).items().into_iter().flat_map(|x| truth(x, world))),
             ("surprise", [r, a]) => shifted(rows(a)?, value(r).int()),
             ("observe", [p, a]) => normalised(split(rows(a)?, &value(p)).0),
@@ -112,7 +135,9 @@ impl Reading {
                 (yes, _) if yes.is_empty() => yes,
                 (yes, no) => normalised(choice(yes, value(r).int(), no)),
             },
-            ("cut", [r, a]) => normalised(rows(a)?).into_iter().filter(|row| row.1 <= value(r).int()).collect(),
+            ("cut", [r, a]) => {
+                normalised(rows(a)?).into_iter().filter(|row| row.1 <= value(r).int()).collect()
+            }
             ("$", operands) => {
                 let calls = self.product(operands.iter().map(value), world)?;
                 self.then(calls, |call| apply(&call.items()[0], &call.items()[1..]))?
@@ -127,7 +152,9 @@ impl Reading {
                 })?
             }
             ("rlet*", [bindings, body]) => rows(&nested(&bindings.items(), body))?,
-            ("rmap", [f, list]) => self.product(value(list).items().into_iter().map(|x| apply(&value(f), &[x])), world)?,
+            ("rmap", [f, list]) => {
+                self.product(value(list).items().into_iter().map(|x| apply(&value(f), &[x])), world)?
+            }
             ("rfold", [f, initial, list]) => {
                 let (f, initial) = (value(f), rows(initial)?);
                 let step = |so_far, x: Value| self.then(so_far, |so_far| apply(&f, &[x.clone(), so_far]));

@@ -5,8 +5,13 @@ use std::fmt;
 const GRAMMAR: &str = include_str!("grammar.txt");
 const PRINTABLE: [&str; 6] = ["int", "int", "list", "list", "pair", "rec"];
 /// A sort, the sort of one of its parts, and the procedure that takes that part.
-const PARTS: [(&str, &str, &str); 5] =
-    [("list", "int", "car"), ("pair", "list", "car"), ("pair", "list", "cdr"), ("rec", "int", "rec-at"), ("rec", "list", "rec-log")];
+const PARTS: [(&str, &str, &str); 5] = [
+    ("list", "int", "car"),
+    ("pair", "list", "car"),
+    ("pair", "list", "cdr"),
+    ("rec", "int", "rec-at"),
+    ("rec", "list", "rec-log"),
+];
 /// How much likelier a name in scope is than a rule of weight 1. Programs should use what they define.
 const SCOPE_WEIGHT: usize = 24;
 const DEPTH: i32 = 4;
@@ -91,7 +96,9 @@ impl Generator {
             _ if rule.weight == SCOPE_WEIGHT && depth > -2 => rule.weight * 3,
             _ if depth > 0 => rule.weight,
             // Past the depth, only rules that soon end: no rankings inside, and then only the simplest.
-            _ if depth > -2 && !rule.text.contains('*') && rule.sort != "T" && rule.sort != "S" => rule.weight,
+            _ if depth > -2 && !rule.text.contains('*') && rule.sort != "T" && rule.sort != "S" => {
+                rule.weight
+            }
             _ => 0,
         };
         let weights: Vec<_> = self.rules.iter().chain(scope).map(weighed).collect();
@@ -201,7 +208,8 @@ impl Rule {
     /// The uses of a variable: its parts, and itself.
     fn for_variable(name: &str, sort: &str) -> Vec<Self> {
         let parts = PARTS.iter().filter(|(whole, ..)| *whole == sort);
-        let parts = parts.map(|(_, part, field)| Self::new(SCOPE_WEIGHT / 2, part, &format!("({field} {name})")));
+        let parts =
+            parts.map(|(_, part, field)| Self::new(SCOPE_WEIGHT / 2, part, &format!("({field} {name})")));
         parts.chain([Self::new(SCOPE_WEIGHT, sort, name)]).collect()
     }
 

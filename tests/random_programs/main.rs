@@ -29,6 +29,10 @@ const LEAST_WORK: usize = 300;
 /// When a case that should take a millisecond is taken to run for ever.
 const PATIENCE: Duration = Duration::from_secs(3);
 
+/// How the text of a case shows that it has a cycle, or makes a `mem` inside a ranking.
+const CYCLE: &[&str] = &["cycle"];
+const LOCAL_MEM: &[&str] = &["() (define-random", "() (define mem"];
+
 /// What each program starts with. Of the cases that follow, it asks the questions of the one that its
 /// argument names, so that a crash or an endless search is blamed on the right one.
 const HEADER: &str = r#"(struct rec (at log) #:transparent)
@@ -46,16 +50,24 @@ fn the_search_agrees_with_the_formulas() {
     let mut generator = Generator::new(setting("RANDOM_SEED", 1));
     let count = setting("RANDOM_COUNT", 40) as usize;
     for done in (0..count).step_by(BATCH) {
-        let drawn = std::iter::repeat_with(|| generator.case()).filter(|term| size(term) <= LONGEST);
-        let worthwhile = drawn.filter_map(Case::new).filter(|case| case.expected.len() > 3 && case.work >= LEAST_WORK);
+        // A cycle ends only if it is tabled. A function that makes a `mem` is not, and nor is one that
+        // might call such a function. So the two take turns.
+        let barred = if (done / BATCH).is_multiple_of(2) { LOCAL_MEM } else { CYCLE };
+        let drawn = std::iter::repeat_with(|| generator.case())
+            .filter(|term| size(term) <= LONGEST && !has(term, barred));
+        let worthwhile =
+            drawn.filter_map(Case::new).filter(|case| case.expected.len() > 3 && case.work >= LEAST_WORK);
         let cases: Vec<_> = worthwhile.take(BATCH.min(count - done)).collect();
         // Unoptimised, nothing is tabled, so a cycle does not end.
-        let acyclic: Vec<_> = cases.iter().filter(|case| !case.term.to_string().contains("cycle")).cloned().collect();
+        let acyclic: Vec<_> = cases.iter().filter(|case| !has(&case.term, CYCLE)).cloned().collect();
         for (cases, options) in [(&cases, &[][..]), (&acyclic, &["--no-optimise"])] {
             if let Some(failure) = first_failure(cases, options) {
-                let Failure { batch, culprit, printed } = shrink(without_bystanders(failure, options), options, &mut generator);
+                let Failure { batch, culprit, printed } =
+                    shrink(without_bystanders(failure, options), options, &mut generator);
                 let (program, expected) = (program(&batch), &batch[culprit].expected);
-                panic!("\n{program};; case {culprit}, options {options:?}\n;; expected {expected:?}\n;; printed  {printed:?}\n");
+                panic!(
+                    "\n{program};; case {culprit}, options {options:?}\n;; expected {expected:?}\n;; printed  {printed:?}\n"
+                );
             }
         }
         println!("{} programs agree", done + cases.len());
@@ -63,7 +75,13 @@ fn the_search_agrees_with_the_formulas() {
 }
 
 fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} is not a number")))
+    std::env::var(name)
+        .map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} is not a number")))
+}
+
+fn has(term: &Term, marks: &[&str]) -> bool {
+    let text = term.to_string();
+    marks.iter().any(|mark| text.contains(mark))
 }
 
 fn size(term: &Term) -> usize {
@@ -80,12 +98,7 @@ struct Case {
 
 impl Case {
     fn new(term: Term) -> Option<Self> {
-        let text = term.to_string();
-        // A function that makes a `mem` is not tabled, so a cycle through it does not end.
-        if text.contains("cycle") && ["() (define-random", "() (define mem"].iter().any(|mem| text.contains(mem)) {
-            return None;
-        }
-        let (lines, work) = formulas::output(&text)?;
+        let (lines, work) = formulas::output(&term.to_string())?;
         Some(Self { term, expected: with_ties_sorted(lines), work })
     }
 }

@@ -16,7 +16,8 @@ pub enum Value {
     Symbol(Rc<str>),
     Pair(Rc<(Value, Value)>),
     Rec(Rc<(Value, Value)>),
-    Box(Rc<RefCell<Value>>),
+    /// Its content is the variable `()`.
+    Box(Env),
     /// A list of its parameters and its body.
     Closure(Rc<Value>, Env),
     /// A ranked form, with the variables that it sees.
@@ -37,6 +38,10 @@ impl Env {
     fn find(&self, wanted: &Value) -> Option<&RefCell<Value>> {
         let (name, value, outer) = &**self.0.as_ref()?;
         if name == wanted { Some(value) } else { outer.find(wanted) }
+    }
+
+    fn assign(&self, name: &Value, value: Value) -> Value {
+        self.find(name).expect("it is defined").replace(value)
     }
 
     /// With the variables of a `match` pattern bound, if the value fits it.
@@ -144,7 +149,8 @@ pub fn read(text: &str) -> Vec<Value> {
 /// The environment after a definition, or `None` if the form is not one.
 pub fn define(form: &Value, env: &Env) -> Option<Env> {
     let [keyword, target, body] = &form.items()[..] else { return None };
-    let lambda = |parameters: &Value| Value::list([Value::symbol("lambda"), parameters.clone(), body.clone()]);
+    let lambda =
+        |parameters: &Value| Value::list([Value::symbol("lambda"), parameters.clone(), body.clone()]);
     let (name, source) = match (keyword.name(), target.halves()) {
         ("define", None) => (target, body.clone()),
         ("define", Some((name, parameters))) if name.name().starts_with("cycle") => {
@@ -157,7 +163,7 @@ pub fn define(form: &Value, env: &Env) -> Option<Env> {
         _ => return None,
     };
     let env = env.with(name, Null);
-    env.find(name)?.replace(eval(&source, &env));
+    env.assign(name, eval(&source, &env));
     Some(env)
 }
 
@@ -174,8 +180,10 @@ pub fn eval(form: &Value, env: &Env) -> Value {
         ("if", [test, then, otherwise]) => value(if value(test).is_true() { then } else { otherwise }),
         ("and", [a, b]) => Bool(value(a).is_true() && value(b).is_true()),
         ("or", [a, b]) => Bool(value(a).is_true() || value(b).is_true()),
-        ("set!", [name, source]) => env.find(name).expect("it is defined").replace(value(source)),
-        ("let", [Null, definition, body]) => eval(body, &define(definition, env).expect("it is a definition")),
+        ("set!", [name, source]) => env.assign(name, value(source)),
+        ("let", [Null, definition, body]) => {
+            eval(body, &define(definition, env).expect("it is a definition"))
+        }
         ("let", [bindings, body]) => {
             let binding = bindings.items()[0].items();
             eval(body, &env.with(&binding[0], eval(&binding[1], env)))
@@ -219,9 +227,9 @@ pub fn apply(procedure: &Value, arguments: &[Value]) -> Value {
         ("reverse", [list]) => Value::list(list.items().into_iter().rev()),
         ("append", [a, b]) => Value::list([a.items(), b.items()].concat()),
         ("apply", [procedure, list]) => apply(procedure, &list.items()),
-        ("box", [content]) => Value::Box(Rc::new(content.clone().into())),
-        ("unbox", [Value::Box(cell)]) => cell.borrow().clone(),
-        ("set-box!", [Value::Box(cell), content]) => cell.replace(content.clone()),
+        ("box", [content]) => Value::Box(Env::default().with(&Null, content.clone())),
+        ("unbox", [Value::Box(cell)]) => eval(&Null, cell),
+        ("set-box!", [Value::Box(cell), content]) => cell.assign(&Null, content.clone()),
         _ => panic!("the grammar made the call ({procedure} . {})", Value::list(arguments.to_vec())),
     }
 }
