@@ -9,7 +9,7 @@ fn emit(text: &str, stage: Stage) -> String {
     on_large_stack(|| {
         let mut sources = Sources::default();
         let main = sources.add("main.rks".to_owned(), text.to_owned(), false);
-        let options = Options { mode: Mode::Run, optimise: true, emit: stage };
+        let options = Options { mode: Mode::Run, optimise: true, explain: false, emit: stage };
         match compile(main, &mut sources, &mut FileSystem, &options).expect("the program is sound")
         {
             Output::Listing(listing) => listing,
