@@ -30,6 +30,7 @@ const FILES: &[(&str, &str)] = files![
     "questions.rks",
     "distributions.rks",
     "objects.rks",
+    "anytime.rks",
     "base.rks",
     "procedures.rks",
     "structs.rks",

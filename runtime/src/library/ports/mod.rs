@@ -67,6 +67,12 @@ primitives!(
         value.as_opaque::<OutputPort>().is_some()
     }
 
+    /// Whether `port` is an output port that writes to a terminal.
+    #[scheme("terminal-port?", Impure)]
+    fn is_terminal_port(port: &Value) -> bool {
+        port.as_opaque().is_some_and(OutputPort::is_terminal)
+    }
+
     /// Whether `port` has been closed.
     #[scheme("port-closed?", Impure)]
     fn is_port_closed(port: &Value) -> Result<bool> {

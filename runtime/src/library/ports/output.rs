@@ -161,6 +161,14 @@ impl OutputPort {
         flushed
     }
 
+    pub fn is_terminal(&self) -> bool {
+        match self.0.borrow().sink {
+            Sink::Stdout { terminal, .. } => terminal,
+            Sink::Stderr => io::stderr().is_terminal(),
+            Sink::Memory(_) | Sink::File(_) | Sink::Nowhere => false,
+        }
+    }
+
     pub fn is_closed(&self) -> bool {
         self.0.borrow().closed
     }
