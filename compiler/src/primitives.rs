@@ -25,6 +25,16 @@ fn family(primitive: &Primitive) -> &'static str {
     module(primitive).next().unwrap_or_default()
 }
 
+/// Whether it calls its operand at `position`, and does not keep it.
+pub fn calls(primitive: &Primitive, position: usize) -> bool {
+    primitive.parameters.get(position).is_some_and(|(_, role)| role.called)
+}
+
+/// Whether it calls any of its operands.
+pub fn is_higher_order(primitive: &Primitive) -> bool {
+    primitive.parameters.iter().any(|(_, role)| role.called)
+}
+
 /// Whether a call with many operands is calls with two, from the left.
 pub fn is_associative(primitive: &Primitive) -> bool {
     matches!(primitive.name(), "+" | "-" | "*")
@@ -119,6 +129,12 @@ pub fn selection<X>(expr: &Expr<X>) -> Option<(&Atom, Path)> {
         (name, [operand]) => Some((operand, selector(name)?)),
         _ => None,
     }
+}
+
+/// The list and the places of the elements that are kept, if `expr` takes its first few.
+pub fn prefix<X>(expr: &Expr<X>) -> Option<(&Atom, Vec<Path>)> {
+    let ("take", [list, count]) = expr.primitive()? else { return None };
+    Some((list, (0..index(count)?).map(element).collect::<Option<_>>()?))
 }
 
 /// Each operand with the place that it takes in the result, if `expr` builds a value of parts.

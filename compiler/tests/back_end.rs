@@ -10,8 +10,7 @@ fn emit(text: &str, stage: Stage) -> String {
         let mut sources = Sources::default();
         let main = sources.add("main.rks".to_owned(), text.to_owned(), false);
         let options = Options { mode: Mode::Run, optimise: true, explain: false, emit: stage };
-        match compile(main, &mut sources, &mut FileSystem, &options).expect("the program is sound")
-        {
+        match compile(main, &mut sources, &mut FileSystem, &options).expect("the program is sound") {
             Output::Listing(listing) => listing,
             Output::Rust(module) => module.to_source(),
         }

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::ast::Var;
 use crate::code::{Atom, FunctionId, Kind, Op};
 use crate::cps::{Arm, BlockId, Body, Expr, How, Program, Step, Target};
-use crate::primitives::{construction, only_raises, selection, tests_shape};
+use crate::primitives::{construction, only_raises, prefix, selection, tests_shape};
 
 const EVERYTHING: &[Use] = &[Use::ALL];
 const FEEDS: &[Use] = &[Use::Feed(Path::HERE, Depth::Whole, Path::HERE)];
@@ -150,6 +150,13 @@ impl<'a> Walk<'a> {
         }
         if let Some((whole, path)) = selection(expr) {
             return self.add(whole, &[Use::Copy(path, Path::HERE)], result);
+        }
+        if let Some((list, places)) = prefix(expr) {
+            return self.add(
+                list,
+                &places.into_iter().map(|place| Use::Copy(place, place)).collect::<Vec<_>>(),
+                result,
+            );
         }
         if let Some(parts) = construction(expr) {
             for (part, place) in parts {

@@ -10,11 +10,12 @@ use ranked_runtime::search::Purity;
 use ranked_runtime::value::Store;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::callees::{Callee, Callees};
 use super::{Rankings, until_stable};
 use crate::ast::Var;
 use crate::code::{Atom, FunctionId, Kind, Op, Procedure, ProcedureId, Write};
 use crate::flat::{Body, Expr, Program, Ranked};
-use crate::primitives::reads_data;
+use crate::primitives::{calls, is_higher_order, reads_data};
 
 /// What one piece of code may do.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,10 +54,7 @@ pub struct Effects {
     /// What a procedure from outside the program may do, such as a parameter or a host's closure.
     foreign: Purity,
     assigned: FxHashSet<Var>,
-    /// The variables that hold a closure that was made on the spot.
-    closures: FxHashMap<Var, ProcedureId>,
-    /// The procedures that an unknown call may reach.
-    escaping: Vec<ProcedureId>,
+    callees: Callees,
     procedures: Vec<Procedure>,
     /// The expressions that may be rankings from elsewhere, in a program that has worlds.
     opaque: FxHashSet<*const Expr>,
@@ -87,33 +85,21 @@ impl Effects {
     }
 
     fn survey(program: &Program, rankings: &Rankings, optimise: bool) -> Self {
-        let (mut closures, mut escaping, mut opaque) =
-            (FxHashMap::default(), FxHashSet::default(), FxHashSet::default());
-        let (mut primitives, mut kept, mut has_worlds) = (Vec::new(), FxHashSet::default(), false);
+        let (mut primitives, mut opaque, mut has_worlds) = (Vec::new(), FxHashSet::default(), false);
         each_expr(program, |var, expr| {
-            match (&expr.kind, var) {
-                (Kind::Op(Op::Closure(procedure), _), Some(var)) => drop(closures.insert(var, *procedure)),
-                (Kind::Op(Op::Closure(procedure), _), None) => drop(escaping.insert(*procedure)),
-                (Kind::Op(Op::Primitive(primitive), _), _) => primitives.push(*primitive),
-                (Kind::Special(Ranked::Recall(..)), _) => has_worlds = true,
+            match expr.kind {
+                Kind::Op(Op::Primitive(primitive), _) => primitives.push(primitive),
+                Kind::Special(Ranked::Recall(..)) => has_worlds = true,
                 _ => {}
             }
-            let operands = expr.atoms().into_iter().enumerate();
-            kept.extend(
-                operands
-                    .filter(|&(position, _)| !is_called(expr, position))
-                    .filter_map(|(_, atom)| atom.local()),
+            let is_followed = matches!(
+                expr.kind,
+                Kind::Op(Op::Call(_), _) | Kind::If(..) | Kind::Join(_) | Kind::Special(_)
             );
-            if matches!(expr.kind, Kind::Op(..))
-                && var.is_none()
-                && rankings.may_be(expr)
-                && !matches!(expr.kind, Kind::Op(Op::Call(_), _))
-            {
+            if var.is_none() && !is_followed && rankings.may_be(expr) {
                 opaque.insert(std::ptr::from_ref(expr));
             }
         });
-        escaping
-            .extend(closures.iter().filter(|(var, _)| kept.contains(var)).map(|(_, procedure)| procedure));
         let procedures = program.tables.procedures.clone();
         primitives.extend(procedures.iter().filter_map(|procedure| {
             if let Procedure::Primitive(primitive) = procedure { Some(primitive) } else { None }
@@ -136,8 +122,7 @@ impl Effects {
                 .filter(|(variable, _)| variable.assigned)
                 .map(|(_, index)| Var(index))
                 .collect(),
-            closures,
-            escaping: escaping.into_iter().collect(),
+            callees: Callees::of(program),
             procedures,
             opaque: if has_worlds { opaque } else { FxHashSet::default() },
             functions: vec![Effect::NONE; program.functions.len()],
@@ -184,7 +169,7 @@ impl Effects {
             .fold(Effect::of(self.least), |effect, body| effect.and(self.of_body(body)));
         match &expr.kind {
             Kind::Op(op, operands) => inside
-                .and(self.of_op(expr, *op, operands))
+                .and(self.of_op(*op, operands))
                 .and(Effect { worldly: self.opaque.contains(&std::ptr::from_ref(expr)), ..Effect::NONE }),
             Kind::Special(Ranked::Recall(..)) => Effect { worldly: true, ..inside },
             Kind::Special(Ranked::Asked(_)) => Effect { worldly: false, ..inside },
@@ -193,12 +178,12 @@ impl Effects {
         }
     }
 
-    fn of_op(&self, expr: &Expr, op: Op, operands: &[Atom]) -> Effect {
+    fn of_op(&self, op: Op, operands: &[Atom]) -> Effect {
         match op {
             Op::Call(function) => self.of_function(function),
             Op::Apply => self.of_calling(&operands[0], Some(operands.len() - 1)),
             Op::Primitive(primitive) => {
-                let called = operands.iter().enumerate().filter(|&(position, _)| is_called(expr, position));
+                let called = operands.iter().enumerate().filter(|&(position, _)| calls(primitive, position));
                 called.fold(Effect::of(self.of_primitive(primitive)), |effect, (_, procedure)| {
                     effect.and(self.of_calling(procedure, None))
                 })
@@ -227,33 +212,32 @@ impl Effects {
     }
 
     fn of_calling(&self, procedure: &Atom, arguments: Option<usize>) -> Effect {
-        let Some(var) = procedure.local() else { return Effect::NONE };
-        if let Some(&procedure) = self.closures.get(&var) {
-            return self.of_procedure(procedure, false);
-        }
-        *self.known_calls.borrow_mut().entry(arguments).or_insert_with(|| {
-            let reached = self
-                .escaping
-                .iter()
-                .filter(|id| arguments.is_none_or(|count| self.procedures[id.0].takes(count)));
-            reached.fold(Effect::of(self.foreign), |effect, &procedure| {
-                effect.and(self.of_procedure(procedure, true))
+        self.callees.of_atom(procedure).into_iter().fold(Effect::NONE, |effect, callee| {
+            effect.and(match callee {
+                Callee::Known(id) if !self.calls_operands(id) => self.of_procedure(id),
+                Callee::Known(id) => self.of_procedure(id).and(self.of_stored(None)),
+                Callee::Stored => self.of_stored(arguments),
             })
         })
     }
 
-    fn of_procedure(&self, id: ProcedureId, is_unknown: bool) -> Effect {
+    /// The effect of calling a procedure that was taken out of data.
+    fn of_stored(&self, arguments: Option<usize>) -> Effect {
+        *self.known_calls.borrow_mut().entry(arguments).or_insert_with(|| {
+            let fits = |id: &ProcedureId| arguments.is_none_or(|count| self.procedures[id.0].takes(count));
+            let passes_on = self.callees.stored().filter(fits).any(|id| self.calls_operands(id));
+            let reached = self.callees.stored().filter(|id| passes_on || fits(id));
+            reached.fold(Effect::of(self.foreign), |effect, id| effect.and(self.of_procedure(id)))
+        })
+    }
+
+    /// Whether it is a primitive such as `map`. As a value, it can call whatever has been stored.
+    fn calls_operands(&self, id: ProcedureId) -> bool {
+        matches!(self.procedures[id.0], Procedure::Primitive(primitive) if is_higher_order(primitive))
+    }
+
+    fn of_procedure(&self, id: ProcedureId) -> Effect {
         match &self.procedures[id.0] {
-            // A primitive that calls its operand may call anything that has escaped.
-            Procedure::Primitive(primitive) if primitive.parameters.iter().any(|(_, role)| role.called) => {
-                let reached = self.escaping.iter().filter(|other| {
-                    matches!(self.procedures[other.0], Procedure::Lambda { .. })
-                        || !is_unknown && **other != id
-                });
-                reached.fold(Effect::of(self.of_primitive(primitive).max(self.foreign)), |effect, &other| {
-                    effect.and(self.of_procedure(other, true))
-                })
-            }
             Procedure::Primitive(primitive) => Effect::of(self.of_primitive(primitive)),
             lambda @ Procedure::Lambda { .. } => lambda
                 .functions()
@@ -264,15 +248,4 @@ impl Effects {
 
 fn each_expr<'a>(program: &'a Program, mut visit: impl FnMut(Option<Var>, &'a Expr)) {
     program.functions.iter().for_each(|function| function.body.each_expr(&mut visit));
-}
-
-/// Whether the operand at `position` is only called, and not kept.
-fn is_called(expr: &Expr, position: usize) -> bool {
-    match expr.kind {
-        Kind::Op(Op::Primitive(primitive), _) => {
-            primitive.parameters.get(position).is_some_and(|(_, role)| role.called)
-        }
-        Kind::Op(Op::Apply, _) => position == 0,
-        _ => false,
-    }
 }

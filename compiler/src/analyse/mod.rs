@@ -3,6 +3,7 @@
 //! Lowering reads an [`Analysis`] of the flat program. Generation reads the [`Demands`] and the
 //! [`Equalities`] of the CPS program, which tell the search what to merge on and what to test early.
 
+mod callees;
 mod calls;
 mod demands;
 mod effects;

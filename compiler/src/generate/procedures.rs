@@ -9,6 +9,7 @@ use super::body::{Want, Writer};
 use super::operations::primitive_path;
 use crate::ast::Var;
 use crate::code::{FunctionId, Kind, Op, Procedure, ProcedureId};
+use crate::primitives::is_higher_order;
 
 impl Generator<'_> {
     pub(super) fn function(&self, id: FunctionId) -> TokenStream {
@@ -27,9 +28,7 @@ impl Generator<'_> {
         self.program.functions[id.0].body.each_expr(&mut |_, expr| {
             calls_unknown |= match expr.kind {
                 Kind::Op(Op::Apply, _) => true,
-                Kind::Op(Op::Primitive(primitive), _) => {
-                    primitive.parameters.iter().any(|(_, role)| role.called)
-                }
+                Kind::Op(Op::Primitive(primitive), _) => is_higher_order(primitive),
                 _ => false,
             };
         });

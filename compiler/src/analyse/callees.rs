@@ -1,0 +1,181 @@
+//! Which procedures an unknown call can reach.
+//!
+//! Procedures are followed through variables, calls and rankings. One that is put in data may come
+//! out of any data. So a model that takes a function is pure if the functions that it is given are.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use super::until_stable;
+use crate::ast::Var;
+use crate::code::{Atom, FunctionId, Kind, Op, Procedure, ProcedureId};
+use crate::flat::{Expr, Program, Ranked};
+use crate::primitives::calls;
+
+/// What a value can be, as far as calling it goes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Callee {
+    /// Any procedure that has been put in data, or that comes from outside the program.
+    Stored,
+    Known(ProcedureId),
+}
+
+type Set = BTreeSet<Callee>;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Place {
+    Variable(Var),
+    Result(FunctionId),
+    /// All data.
+    Data,
+    /// What the runtime calls, with arguments that cannot be followed.
+    Called,
+}
+
+/// What each variable can be. A ranking counts as its values.
+#[derive(Default)]
+pub(super) struct Callees {
+    places: FxHashMap<Place, Set>,
+    grown: bool,
+}
+
+impl Callees {
+    pub(super) fn of(program: &Program) -> Self {
+        let mut callees = Self::default();
+        let mut labels = FxHashMap::default();
+        until_stable(|| {
+            for (index, function) in program.functions.iter().enumerate() {
+                function.body.each_expr(&mut |var, expr| {
+                    if let Kind::Join(join) = &expr.kind {
+                        labels.insert(join.label, &join.parameters[..]);
+                    }
+                    callees.follow(program, &labels, expr);
+                    var.inspect(|&var| callees.add(Place::Variable(var), callees.result(program, expr)));
+                });
+                callees.add(Place::Result(FunctionId(index)), callees.result(program, &function.body.tail));
+            }
+            for export in &program.tables.exports {
+                callees.add(
+                    Place::Data,
+                    callees.result(program, &Expr::op(export.value, Vec::new(), export.span)),
+                );
+            }
+            callees.expose(program);
+            std::mem::take(&mut callees.grown)
+        });
+        callees
+    }
+
+    /// What `atom` can be.
+    pub(super) fn of_atom(&self, atom: &Atom) -> Set {
+        atom.local().map_or_else(Set::new, |var| self.at(Place::Variable(var)))
+    }
+
+    /// The procedures that have been put in data.
+    pub(super) fn stored(&self) -> impl Iterator<Item = ProcedureId> + use<> {
+        known(self.at(Place::Data))
+    }
+
+    fn at(&self, place: Place) -> Set {
+        self.places.get(&place).cloned().unwrap_or_default()
+    }
+
+    fn add(&mut self, place: Place, more: Set) {
+        more.into_iter()
+            .for_each(|callee| self.grown |= self.places.entry(place).or_default().insert(callee));
+    }
+
+    fn pass(&mut self, operands: &[Atom], parameters: &[Var]) {
+        for (operand, &parameter) in operands.iter().zip(parameters) {
+            self.add(Place::Variable(parameter), self.of_atom(operand));
+        }
+    }
+
+    fn store(&mut self, operands: &[Atom]) {
+        operands.iter().for_each(|operand| self.add(Place::Data, self.of_atom(operand)));
+    }
+
+    /// What the runtime can call may get any data, and its result may be kept.
+    fn expose(&mut self, program: &Program) {
+        for id in self.stored().chain(known(self.at(Place::Called))) {
+            let Procedure::Lambda { clauses, .. } = &program.tables.procedures[id.0] else { continue };
+            for &(arity, function) in clauses {
+                for &parameter in &program.functions[function.0].parameters[..arity.min] {
+                    self.add(Place::Variable(parameter), [Callee::Stored].into());
+                }
+                self.add(Place::Data, self.at(Place::Result(function)));
+            }
+        }
+    }
+
+    fn follow(&mut self, program: &Program, labels: &FxHashMap<Var, &[Var]>, expr: &Expr) {
+        match &expr.kind {
+            Kind::Op(Op::Call(callee), operands) => {
+                self.pass(operands, &program.functions[callee.0].parameters)
+            }
+            Kind::Op(Op::Jump(label), operands) => self.pass(operands, labels[label]),
+            Kind::Op(Op::SetGlobal(global, _), operands) => self.pass(operands, &[*global]),
+            Kind::Op(Op::Cell(_) | Op::SetCell(_), operands) => self.store(operands),
+            Kind::Op(Op::Primitive(primitive), operands) => {
+                for (position, operand) in operands.iter().enumerate() {
+                    // Only the printer ever gets a struct's writer back.
+                    let is_called = calls(primitive, position) || primitive.name() == "#%make-struct-type";
+                    self.add(if is_called { Place::Called } else { Place::Data }, self.of_atom(operand));
+                }
+            }
+            Kind::Op(Op::Apply, operands) => {
+                let arguments = &operands[1..];
+                for callee in self.of_atom(&operands[0]) {
+                    let (required, parameters) = clause(program, callee, arguments.len())
+                        .map_or((0, &[][..]), |(required, function)| {
+                            (required, &program.functions[function.0].parameters[..])
+                        });
+                    self.pass(&arguments[..required], parameters);
+                    self.store(&arguments[required..]);
+                }
+            }
+            Kind::Special(Ranked::Let(bindings, _)) => {
+                for (var, source) in bindings {
+                    self.add(Place::Variable(*var), self.result(program, &source.tail));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn result(&self, program: &Program, expr: &Expr) -> Set {
+        let stored = || Set::from([Callee::Stored]);
+        match &expr.kind {
+            Kind::Op(Op::Copy | Op::Defined(_), operands) => self.of_atom(&operands[0]),
+            Kind::Op(Op::Global(global), _) => self.at(Place::Variable(*global)),
+            Kind::Op(Op::Closure(id), _) => [Callee::Known(*id)].into(),
+            Kind::Op(Op::Call(callee), _) => self.at(Place::Result(*callee)),
+            Kind::Op(Op::Apply, operands) => {
+                let returned = |callee| {
+                    clause(program, callee, operands.len() - 1)
+                        .map_or_else(stored, |(_, function)| self.at(Place::Result(function)))
+                };
+                self.of_atom(&operands[0]).into_iter().flat_map(returned).collect()
+            }
+            Kind::Op(Op::Primitive(_) | Op::ReadCell(_), _) | Kind::Special(Ranked::EitherOf(_)) => stored(),
+            Kind::Op(Op::Jump(_) | Op::SetGlobal(..) | Op::Cell(_) | Op::SetCell(_), _) => Set::new(),
+            Kind::Special(Ranked::Truth(value)) => self.of_atom(value),
+            Kind::Special(Ranked::Let(_, body)) => self.result(program, &body.tail),
+            Kind::If(..) | Kind::Join(_) | Kind::Special(_) => {
+                expr.bodies().into_iter().flat_map(|body| self.result(program, &body.tail)).collect()
+            }
+        }
+    }
+}
+
+fn known(callees: Set) -> impl Iterator<Item = ProcedureId> {
+    callees.into_iter().filter_map(|callee| if let Callee::Known(id) = callee { Some(id) } else { None })
+}
+
+/// The function that a call with `count` arguments runs, and how many of them it names.
+fn clause(program: &Program, callee: Callee, count: usize) -> Option<(usize, FunctionId)> {
+    let Callee::Known(id) = callee else { return None };
+    let Procedure::Lambda { clauses, .. } = &program.tables.procedures[id.0] else { return None };
+    clauses.iter().find(|(arity, _)| arity.includes(count)).map(|&(arity, function)| (arity.min, function))
+}
