@@ -1,4 +1,4 @@
-//! Runs each `tests/programs/**/NAME.rks` or `NAME.rkt` that has an expectation beside it.
+//! Runs each `NAME.rks` or `NAME.rkt` in `tests/programs` and `examples` that has an expectation beside it.
 //!
 //! - `NAME.out` is its standard output. The order of rows inside one rank is not compared.
 //! - `NAME.err` says that it exits with status 1. Each line is text that its standard error holds,
@@ -17,12 +17,12 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use regex::Regex;
 use walkdir::WalkDir;
 
-const FOLDER: &str = "tests/programs";
+const FOLDERS: [&str; 2] = ["tests/programs", "examples"];
 
 fn main() -> ExitCode {
     let mut arguments = Arguments::from_args();
     arguments.test_threads.get_or_insert(2);
-    let files = WalkDir::new(FOLDER).sort_by_file_name().into_iter();
+    let files = FOLDERS.into_iter().flat_map(|folder| WalkDir::new(folder).sort_by_file_name());
     let trials = files
         .map(|entry| entry.expect("the folder can be listed").into_path())
         .filter(|path| path.extension().is_some_and(|ending| ending == "rks" || ending == "rkt"))
