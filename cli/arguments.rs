@@ -18,6 +18,11 @@ pub enum Command {
         /// Report the work that the search did, on standard error
         #[arg(long)]
         stats: bool,
+        #[command(flatten)]
+        settings: crate::settings::Settings,
+        /// Run again whenever the program, or a file that it requires, is saved
+        #[arg(long, conflicts_with = "expression")]
+        watch: bool,
         /// The program's own arguments
         #[arg(last = true, value_name = "ARGS")]
         arguments: Vec<OsString>,

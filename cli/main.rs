@@ -7,7 +7,9 @@ mod manual;
 mod output;
 mod program;
 mod runtime;
+mod settings;
 mod toolchain;
+mod watch;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -29,7 +31,15 @@ fn main() -> ExitCode {
 
 fn perform(command: Command) -> Result<ExitCode> {
     match command {
-        Command::Run { program, stats, arguments } => return run(&open(program)?, stats, &arguments),
+        Command::Run { program, stats, settings, watch, arguments } => {
+            let prepare = |command: &mut process::Command| {
+                command
+                    .args(&arguments)
+                    .envs(stats.then_some(("RKSC_STATS", "1")))
+                    .envs(settings.variables());
+            };
+            return if watch { watch::watch(&program, prepare) } else { run(&open(program)?, prepare) };
+        }
         Command::Check { files, json } => return Ok(each(&files, |file| check(file, json))),
         Command::Test { files, tuning } => return Ok(each(&files, |file| test(file, &tuning))),
         Command::Build { program, output } => build(program, output)?,
@@ -68,10 +78,10 @@ fn open(ProgramOptions { file, expression, tuning }: ProgramOptions) -> Result<P
     }
 }
 
-fn run(program: &Program, stats: bool, arguments: &[OsString]) -> Result<ExitCode> {
+fn run(program: &Program, prepare: impl Fn(&mut process::Command)) -> Result<ExitCode> {
     let executable = Executable::of(program)?;
     let mut command = process::Command::new(&executable.path);
-    command.args(arguments).envs(stats.then_some(("RKSC_STATS", "1")));
+    prepare(&mut command);
     hand_over(&mut command, &program.name).with_context(|| executable.cannot_start())
 }
 

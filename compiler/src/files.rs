@@ -24,7 +24,7 @@ pub fn translate<T>(
     let mut loader = FileLoader::default();
     match on_large_stack(|| finish(compile(main, &mut sources, &mut loader, options)?, &sources)) {
         Ok(result) => Ok((result, loader.loaded)),
-        Err(diagnostics) => Err(Refusal { diagnostics, sources, main }),
+        Err(diagnostics) => Err(Refusal { diagnostics, sources, main, required: loader.loaded }),
     }
 }
 
@@ -37,6 +37,8 @@ pub struct Refusal {
     pub sources: Sources,
     /// The file that the program starts at.
     pub main: FileId,
+    /// The files that it had required by then.
+    pub required: Vec<SourceFile>,
 }
 
 impl fmt::Display for Refusal {

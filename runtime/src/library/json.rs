@@ -14,6 +14,8 @@ use crate::value::{Equivalence, Table, Value, View};
 
 /// Arrays and objects may be nested this deep. The limit also ends the writing of a cycle.
 const DEEPEST: usize = 1 << 20;
+/// Data that is nested more deeply is approximated by its text.
+const DEEPEST_APPROXIMATION: usize = 1000;
 
 thread_local! {
     static NULL: Parameter = Parameter::built_in("json-null", Value::symbol("null"), "any/c", |_| true);
@@ -155,6 +157,40 @@ fn quote(out: &mut String, text: &str, escaped: Escaped) {
         }
     }
     out.push('"');
+}
+
+/// Any value as JSON. What JSON has no form for becomes the string that `display` prints.
+pub(super) fn approximate(value: &Value) -> Result<String> {
+    let nearest = nearest_jsexpr(value, DEEPEST_APPROXIMATION).unwrap_or_else(|| displayed(value));
+    encode(&nearest, &Value::VOID, Escaped::Controls)
+}
+
+/// Fails if `value` is nested more than `depth` deep, as a cycle is.
+fn nearest_jsexpr(value: &Value, depth: usize) -> Option<Value> {
+    let inner = |item: &Value| nearest_jsexpr(item, depth.checked_sub(1)?);
+    let array = |items: Vec<Value>| items.iter().map(inner).collect::<Option<Vec<_>>>().map(Value::list);
+    match value.view() {
+        View::Void | View::Bool(_) | View::Small(_) | View::Big(_) | View::Str(_) => Some(value.clone()),
+        View::Float(x) if x.is_finite() => Some(value.clone()),
+        View::Vector(vector) => array(vector.iter().collect()),
+        View::Table(set) if set.is_set => {
+            array(set.sorted_entries().into_iter().map(|(key, _)| key).collect())
+        }
+        View::Table(table) => {
+            let entries = table.sorted_entries();
+            let members =
+                entries.iter().map(|(key, item)| Some((Value::symbol(&key.to_string()), inner(item)?)));
+            let object = Table::immutable(Equivalence::Eq, members.collect::<Option<Vec<_>>>()?);
+            // Keys that differ may print alike.
+            Some(if object.len() == table.len() { object.into() } else { displayed(value) })
+        }
+        _ if value.as_list().is_some() => array(value.elements().cloned().collect()),
+        _ => Some(displayed(value)),
+    }
+}
+
+fn displayed(value: &Value) -> Value {
+    Value::from(&*value.to_string())
 }
 
 fn illegal(what: &str, given: impl Display) -> Raise {

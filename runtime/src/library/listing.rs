@@ -1,17 +1,25 @@
-//! Printing a ranking, row by row.
+//! Printing a ranking, row by row: as a table, or as JSON lines.
 
-use super::ports::write_output;
+use super::json;
+use super::ports::{flush_all, write_output};
+use crate::program::progress::Printing;
+use crate::program::settings::Settings;
+use crate::program::status_line;
 use crate::raise::Result;
 use crate::search::{Rank, Row, Shared};
 use crate::value::Value;
 
-/// How many rows a top-level ranking shows.
+/// How many rows a top-level ranking shows, unless the settings say otherwise.
 const ROWS: usize = 10;
 
 /// Prints the result of a top-level expression.
 pub(super) fn print_result(result: &Value) -> Result<()> {
+    let Settings { json, top, max_rank, .. } = Settings::current();
     if result.is_ranking() {
-        print_table(result, ROWS, Rank::INFINITE)
+        let count = top.unwrap_or(if max_rank.is_some() { usize::MAX } else { ROWS });
+        print_table(result, count, max_rank.unwrap_or(Rank::INFINITE))
+    } else if json {
+        write_output(&format!("{{\"value\":{}}}\n", json::approximate(result)?))
     } else {
         write_output(&(result.printed()? + "\n"))
     }
@@ -22,17 +30,51 @@ pub(super) fn print_table(ranking: &Value, count: usize, up_to: Rank) -> Result<
     if ranking.is(&Value::VOID) {
         return Ok(());
     }
+    let style = if Settings::current().json { Style::Json } else { Style::Table };
     let ranking = Shared::of(ranking.clone());
+    let printing = Printing::begin();
     if count > 0 && ranking.least_rank()? == Rank::INFINITE {
-        return write_output("Failure (empty ranking)\n");
+        return style.frame("Failure (empty ranking)\n");
     }
-    write_output("Rank  Value\n------------\n")?;
+    style.frame("Rank  Value\n------------\n")?;
     for index in 0..count {
         match ranking.row(index, up_to)? {
-            Row::Found(value, rank) => write_output(&format!("{rank:<5} {value}\n"))?,
+            Row::Found(value, rank) => {
+                style.row(&value, rank)?;
+                printing.reach(rank);
+            }
             Row::Beyond => break,
-            Row::End => return write_output("Done\n"),
+            Row::End => return style.frame("Done\n"),
         }
     }
-    write_output("...\n")
+    style.frame("...\n")
+}
+
+#[derive(Clone, Copy)]
+enum Style {
+    Table,
+    Json,
+}
+
+impl Style {
+    fn row(self, value: &Value, rank: Rank) -> Result<()> {
+        emit(&match self {
+            Self::Table => format!("{rank:<5} {value}\n"),
+            Self::Json => format!("{{\"rank\":{rank},\"value\":{}}}\n", json::approximate(value)?),
+        })
+    }
+
+    /// Prints what stands around the rows, which JSON does without.
+    fn frame(self, text: &str) -> Result<()> {
+        match self {
+            Self::Table => emit(text),
+            Self::Json => Ok(()),
+        }
+    }
+}
+
+fn emit(text: &str) -> Result<()> {
+    let _hidden = status_line::hide();
+    write_output(text)?;
+    flush_all()
 }

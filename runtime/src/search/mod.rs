@@ -37,6 +37,7 @@ mod world;
 
 pub use engine::Search;
 pub(crate) use history::{Event, History};
+pub(crate) use pace::on_pulse;
 pub use pace::with_watch;
 pub use rank::Rank;
 pub(crate) use shared::Memo;

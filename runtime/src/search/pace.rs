@@ -13,6 +13,14 @@ const PER_LEVEL: u64 = 16;
 
 thread_local! {
     static STEPS: Cell<u64> = const { Cell::new(0) };
+    static PULSE: Cell<Option<Pulse>> = const { Cell::new(None) };
+}
+
+/// A listener to the search, and the step at which it is next called.
+#[derive(Clone, Copy)]
+struct Pulse {
+    listener: fn(u64),
+    due: u64,
 }
 
 /// Where a search stands within the question that drives it.
@@ -27,7 +35,12 @@ pub(super) struct Pace<'a> {
 impl<'a> Pace<'a> {
     /// A new slice.
     pub(super) fn slice(owner: &'a Memo) -> Self {
-        Self { owner, end: STEPS.get() + SLICE }
+        let steps = STEPS.get();
+        if let Some(Pulse { listener, .. }) = PULSE.get().filter(|pulse| steps >= pulse.due) {
+            PULSE.set(Some(Pulse { listener, due: steps + SLICE }));
+            listener(steps);
+        }
+        Self { owner, end: steps + SLICE }
     }
 
     /// The same slice, one level further in.
@@ -51,6 +64,12 @@ impl<'a> Pace<'a> {
 pub fn with_watch<T>(watch: &mut dyn FnMut(u64) -> Result<()>, code: impl FnOnce() -> T) -> T {
     let start = STEPS.get();
     crate::heap::lend_watch(&mut || watch(STEPS.get() - start), code)
+}
+
+/// Calls `listener` every few thousand steps from now on, with the number of steps so far. Unlike
+/// a watch, it also hears of questions that are answered within one slice.
+pub(crate) fn on_pulse(listener: fn(u64)) {
+    PULSE.set(Some(Pulse { listener, due: STEPS.get() + SLICE }));
 }
 
 /// The steps that all searches on this thread have taken.

@@ -1,0 +1,138 @@
+//! Stopping a program at Ctrl-C, or when it is out of time or memory.
+//!
+//! A thread keeps an eye on the limits. When one is passed, the search ends the process at its
+//! next pulse. Code that does not search, or that waits for input, has no pulse: after a moment
+//! another thread ends the process instead. Nothing unwinds either way, so no handler can catch
+//! the stop and no time goes to freeing memory.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::thread::{Builder, sleep};
+use std::time::{Duration, Instant};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use super::ending::Ending;
+use super::memory::{self, Bytes};
+use super::progress::{self, Progress};
+use super::settings::Settings;
+use super::status_line::StatusLine;
+use crate::library::ports;
+use crate::search::on_pulse;
+
+/// The time between two looks at the limits.
+const LOOK: Duration = Duration::from_millis(20);
+/// The time between two updates of the terminal.
+const REFRESH: Duration = Duration::from_millis(100);
+/// How long a stop waits for a pulse.
+const GRACE: Duration = Duration::from_millis(40);
+/// How long a stop waits for a reader to take the last of the output.
+const LAST_WRITES: Duration = Duration::from_secs(3);
+
+/// Why a program is stopped.
+#[derive(Clone, Copy)]
+enum Stop {
+    Interrupted,
+    Terminated,
+    OutOfTime(Duration),
+    OutOfMemory(Bytes),
+}
+
+static STOP: OnceLock<Stop> = OnceLock::new();
+
+/// Looks after the program that this thread is about to run.
+pub(super) fn start(settings: Settings) -> std::io::Result<()> {
+    let started = Instant::now();
+    let signal = Arc::new(AtomicUsize::new(0));
+    let noted = Arc::clone(&signal);
+    spawn(move || enforce(wait_for_stop(settings, started, &noted)))?;
+    for number in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_usize(number, Arc::clone(&signal), number as usize)?;
+    }
+    progress::follow();
+    on_pulse(pulse);
+    Ok(())
+}
+
+fn spawn(work: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
+    Builder::new().spawn(work).map(drop)
+}
+
+fn pulse(steps: u64) {
+    progress::note_steps(steps);
+    // A fault turns up again at the program's next write.
+    let _ = ports::flush_all();
+    if let Some(stop) = STOP.get() {
+        stop.ending().with_stats().exit();
+    }
+}
+
+/// This thread never writes, so a reader that has stalled cannot keep it from its work.
+fn wait_for_stop(settings: Settings, started: Instant, signal: &AtomicUsize) -> Stop {
+    // Most programs are over by now, and pay for none of what follows.
+    sleep(LOOK);
+    // A program can do without its status line.
+    let _ = spawn(move || keep_informed(started));
+    let max_memory = settings.max_memory.map(Bytes).or_else(memory::default_limit);
+    loop {
+        let stop = match signal.load(Ordering::SeqCst) as i32 {
+            SIGINT => Some(Stop::Interrupted),
+            SIGTERM => Some(Stop::Terminated),
+            _ => None,
+        };
+        let stop = stop
+            .or_else(|| settings.timeout.filter(|&limit| started.elapsed() >= limit).map(Stop::OutOfTime))
+            .or_else(|| max_memory.filter(|&limit| memory::used() > limit).map(Stop::OutOfMemory));
+        match stop {
+            Some(stop) => return stop,
+            None => sleep(LOOK),
+        }
+    }
+}
+
+fn keep_informed(started: Instant) {
+    let Some(mut line) = StatusLine::new() else { return };
+    loop {
+        sleep(REFRESH);
+        line.update(started);
+    }
+}
+
+fn enforce(stop: Stop) {
+    STOP.get_or_init(|| stop);
+    sleep(GRACE);
+    if spawn(move || stop.ending().exit()).is_err() {
+        stop.ending().exit();
+    }
+    sleep(LAST_WRITES);
+    signal_hook::low_level::exit(stop.status().into());
+}
+
+impl Stop {
+    /// A signal gives what a shell would report, and 124 is what `timeout` gives.
+    fn status(self) -> u8 {
+        match self {
+            Self::OutOfTime(_) => 124,
+            Self::OutOfMemory(_) => 125,
+            Self::Interrupted => 130,
+            Self::Terminated => 143,
+        }
+    }
+
+    fn ending(self) -> Ending {
+        let reason = match self {
+            Self::Interrupted => "interrupted".to_owned(),
+            Self::Terminated => "terminated".to_owned(),
+            Self::OutOfTime(limit) => format!("the time limit of {} s is reached", limit.as_secs_f64()),
+            Self::OutOfMemory(limit) => format!("the memory limit of {limit} is reached"),
+        };
+        let mut message = format!("stopped: {reason}");
+        if let Some(floor) = Progress::now().floor {
+            message += &format!("; no further answer below rank {floor}");
+        }
+        if let Self::OutOfMemory(_) = self {
+            message += "\n  = hint: --max-memory, or RKSC_MAX_MEMORY, sets the limit";
+        }
+        Ending::new(self.status(), message + "\n")
+    }
+}

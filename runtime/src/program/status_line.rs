@@ -1,0 +1,87 @@
+//! The line on a terminal that shows how a long search is going.
+//!
+//! It shares the terminal with the program's output, which erases it before writing.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::memory;
+use super::progress::Progress;
+
+/// How long a search goes on before the line appears, and how long a pause ends it.
+const PATIENCE: Duration = Duration::from_secs(1);
+const ERASE: &str = "\r\x1b[K";
+
+/// What the terminal's last line holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Line {
+    Blank,
+    Status,
+}
+
+static LINE: Mutex<Line> = Mutex::new(Line::Blank);
+
+/// Erases the status line, and keeps it away for as long as the guard lives.
+pub(crate) fn hide() -> MutexGuard<'static, Line> {
+    let mut line = LINE.lock().unwrap_or_else(PoisonError::into_inner);
+    if *line == Line::Status {
+        send(ERASE);
+        *line = Line::Blank;
+    }
+    line
+}
+
+fn show(text: &str) {
+    let mut line = LINE.lock().unwrap_or_else(PoisonError::into_inner);
+    // Wrapping is off meanwhile, as a line that took two rows could not be erased.
+    send(&format!("{ERASE}\x1b[?7l{text}\x1b[?7h\r"));
+    *line = Line::Status;
+}
+
+fn send(text: &str) {
+    // A terminal that has gone needs no status.
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+/// Decides when the line shows, and what it says.
+pub(super) struct StatusLine {
+    steps: u64,
+    /// When the present search was first and last seen at work.
+    busy: Option<(Instant, Instant)>,
+}
+
+impl StatusLine {
+    /// A status line, if standard error is a terminal that can erase one.
+    pub(super) fn new() -> Option<Self> {
+        let is_able =
+            io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+        is_able.then_some(Self { steps: 0, busy: None })
+    }
+
+    /// Call this several times a second.
+    pub(super) fn update(&mut self, started: Instant) {
+        let (now, progress) = (Instant::now(), Progress::now());
+        let has_moved = std::mem::replace(&mut self.steps, progress.steps) != progress.steps;
+        self.busy = if has_moved || progress.floor.is_some() {
+            Some((self.busy.map_or(now, |(first, _)| first), now))
+        } else {
+            self.busy.filter(|&(_, last)| now - last < PATIENCE)
+        };
+        match self.busy {
+            Some((first, last)) if last - first < PATIENCE => {}
+            Some((_, last)) if last == now => show(&describe(progress, now - started)),
+            Some(_) => {}
+            None => drop(hide()),
+        }
+    }
+}
+
+fn describe(progress: Progress, time: Duration) -> String {
+    let rank = progress.floor.map(|rank| format!("rank {rank}, ")).unwrap_or_default();
+    let states = match progress.steps {
+        steps @ ..1_000_000 => steps.to_string(),
+        steps => format!("{:.1} million", steps as f64 / 1e6),
+    };
+    format!("searching: {rank}{states} states, {}, {} s", memory::used(), time.as_secs())
+}

@@ -1,0 +1,162 @@
+//! Limits, signals, output for scripts and `--watch`, as a user meets them.
+#![cfg(unix)]
+
+mod common;
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read};
+use std::process::{Child, Command, Stdio};
+
+use rustix::process::{Pid, Signal, kill_process};
+use tempfile::TempDir;
+
+/// One program serves most tests, so it is built once. Its argument says what it does.
+const PROGRAM: &str = r#"
+(define (from n) (nrm n exc (from (+ n 1))))
+(define (few) (observe (lambda (n) (< n 3)) (from 0)))
+(define (spin n) (if (< n 0) n (spin (bitwise-xor n 1))))
+(define (hoard items) (if (null? items) items (hoard (cons (make-vector 50 0) items))))
+(define (stubbornly thunk) (with-handlers ([(lambda (_) #t) (lambda (_) (displayln "caught"))]) (thunk)))
+(define (cycle) (let ([v (make-vector 1 0)]) (vector-set! v 0 v) v))
+(case (vector-ref (current-command-line-arguments) 0)
+  [("endless") (from 0)]
+  [("few") (stubbornly (lambda () (pr-all (few))))]
+  [("none") (observe negative? (from 0))]
+  [("spin") (pr (! 'before)) (stubbornly (lambda () (spin 0)))]
+  [("hoard") (stubbornly (lambda () (length (hoard '(0)))))]
+  [("kinds") (pr (! (list 'a "b\n" 1.5 1/2 #t (void) (vector 1) (hash 'k '()) (set 2) '(1 . 2) +inf.0)))
+             (pr (failure))
+             (pr (! (cycle)))
+             'plain]
+  [("refuse") (raise-user-error 'tool "no such file: ~a" "x.bif")]
+  [("relay") (with-handlers ([exn:fail? raise]) (raise-user-error "try again"))])
+"#;
+
+const HEADING: &str = "Rank  Value\n------------\n";
+
+fn run(flags: &[&str], task: &str) -> Command {
+    let mut command = common::rksc();
+    command.args(["run", "-e", PROGRAM]).args(flags).args(["--", task]);
+    command
+}
+
+/// The standard output and standard error of a command that must exit with `status`.
+#[track_caller]
+fn ends_with(status: i32, command: &mut Command) -> (String, String) {
+    let run = command.output().unwrap();
+    let [stdout, stderr] = [run.stdout, run.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert_eq!(run.status.code(), Some(status), "{stderr}");
+    (stdout, stderr.replace("Building the runtime (first run only)\n", ""))
+}
+
+/// A process that is still running, with both its outputs in one pipe.
+struct Running {
+    child: Child,
+    output: BufReader<std::io::PipeReader>,
+}
+
+impl Running {
+    fn start(mut command: Command) -> Self {
+        let (reader, writer) = std::io::pipe().unwrap();
+        command.stdout(Stdio::from(writer.try_clone().unwrap())).stderr(writer);
+        Self { child: command.spawn().unwrap(), output: BufReader::new(reader) }
+    }
+
+    #[track_caller]
+    fn wait_for(&mut self, phrase: &str) {
+        let found = self.output.by_ref().lines().any(|line| line.unwrap().contains(phrase));
+        assert!(found, "the output ended without {phrase:?}");
+    }
+
+    /// The exit status after `signal`, and the rest of the output.
+    fn end(mut self, signal: Signal) -> (Option<i32>, String) {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
+        let rest = std::io::read_to_string(&mut self.output).unwrap();
+        (self.child.wait().unwrap().code(), rest)
+    }
+}
+
+#[test]
+fn top_and_max_rank_choose_the_rows() {
+    let rows = |flags| ends_with(0, &mut run(flags, "endless")).0;
+    assert_eq!(rows(&["--top", "2"]), format!("{HEADING}0     0\n1     1\n...\n"));
+    assert_eq!(rows(&["--top", "5", "--max-rank", "0"]), format!("{HEADING}0     0\n...\n"));
+    assert!(rows(&["--max-rank", "12"]).ends_with("12    12\n...\n"));
+}
+
+#[test]
+fn json_has_one_line_for_each_row() {
+    let (stdout, _) = ends_with(0, run(&[], "endless").env("RKSC_JSON", "1").env("RKSC_TOP", "2"));
+    assert_eq!(stdout, "{\"rank\":0,\"value\":0}\n{\"rank\":1,\"value\":1}\n");
+    let expected = [
+        r#"{"rank":0,"value":["a","b\n",1.5,"1/2",true,null,[1],{"k":[]},[2],"(1 . 2)","+inf.0"]}"#,
+        r##"{"rank":0,"value":"#0=#(#0#)"}"##,
+        r#"{"value":"plain"}"#,
+    ];
+    assert_eq!(Vec::from_iter(ends_with(0, &mut run(&["--json"], "kinds")).0.lines()), expected);
+}
+
+#[test]
+fn a_bad_setting_is_refused() {
+    let (_, stderr) = ends_with(2, &mut run(&["--timeout", "soon"], "endless"));
+    assert!(stderr.contains("--timeout") && stderr.contains("expected a time"), "{stderr}");
+    let (_, stderr) = ends_with(2, run(&[], "endless").env("RKSC_MAX_MEMORY", "0"));
+    assert!(stderr.contains("RKSC_MAX_MEMORY: expected a size"), "{stderr}");
+}
+
+#[test]
+fn a_signal_keeps_the_answers_so_far() {
+    for (signal, status, word) in [(Signal::INT, 130, "interrupted"), (Signal::TERM, 143, "terminated")] {
+        let mut program = Running::start(run(&[], "few"));
+        program.wait_for("2     2");
+        let (code, rest) = program.end(signal);
+        assert_eq!(code, Some(status));
+        assert!(rest.starts_with(&format!("stopped: {word}; no further answer below rank ")), "{rest}");
+        assert_eq!(rest.lines().count(), 1, "{rest}");
+    }
+}
+
+#[test]
+fn a_plain_loop_is_stopped_too() {
+    let mut program = Running::start(run(&[], "spin"));
+    program.wait_for("Done");
+    assert_eq!(program.end(Signal::INT), (Some(130), "stopped: interrupted\n".to_owned()));
+}
+
+#[test]
+fn an_impossible_observation_runs_out_of_time() {
+    let (stdout, stderr) = ends_with(124, &mut run(&["--timeout", "300ms"], "none"));
+    assert_eq!(stdout, "");
+    assert!(stderr.starts_with("stopped: the time limit of 0.3 s is reached"), "{stderr}");
+}
+
+#[test]
+fn a_hoarder_runs_out_of_memory() {
+    let (stdout, stderr) = ends_with(125, &mut run(&["--max-memory", "40M"], "hoard"));
+    assert_eq!(stdout, "");
+    assert!(stderr.starts_with("stopped: the memory limit of 40 MiB is reached\n"), "{stderr}");
+}
+
+#[test]
+fn a_user_error_is_its_message_alone() {
+    assert_eq!(ends_with(1, &mut run(&[], "refuse")).1, "tool: no such file: x.bif\n");
+    assert_eq!(ends_with(1, &mut run(&[], "relay")).1, "try again\n");
+}
+
+#[test]
+fn watch_runs_again_when_a_required_file_is_saved() {
+    let folder = TempDir::new().unwrap();
+    let save = |name: &str, text: &str| fs::write(folder.path().join(name), text).unwrap();
+    save("main.rks", "(require \"part.rks\") (displayln word) (flush-output) (let spin () (spin))");
+    save("part.rks", "(define word 'mended)");
+    let mut command = common::rksc();
+    command.current_dir(&folder).args(["run", "--watch", "main.rks"]);
+    let mut watcher = Running::start(command);
+    watcher.wait_for("[watching main.rks");
+    save("part.rks", "(provide word) (define word 'mended)");
+    watcher.wait_for("mended");
+    save("main.rks", "(oops");
+    watcher.wait_for("stopped: terminated");
+    watcher.wait_for("main.rks:1:1");
+    assert_eq!(watcher.end(Signal::INT).0, Some(130));
+}
