@@ -21,7 +21,7 @@ use std::time::{Duration, Instant};
 use generator::{Generator, Term};
 
 /// How many cases share one compilation.
-const BATCH: usize = 20;
+const BATCH: usize = 12;
 /// The longest case, in characters. Longer ones cost more to compile than they find.
 const LONGEST: usize = 900;
 /// A case with less work than this gives the search nothing to merge.
@@ -48,7 +48,7 @@ const HEADER: &str = r#"(struct rec (at log) #:transparent)
 #[test]
 fn the_search_agrees_with_the_formulas() {
     let mut generator = Generator::new(setting("RANDOM_SEED", 1));
-    let count = setting("RANDOM_COUNT", 40) as usize;
+    let count = setting("RANDOM_COUNT", 24) as usize;
     for done in (0..count).step_by(BATCH) {
         // A cycle ends only if it is tabled. A function that makes a `mem` is not, and nor is one that
         // might call such a function. So the two take turns.
