@@ -7,7 +7,7 @@ use std::{fmt, fs, io};
 use ranked_runtime::stack::on_large_stack;
 
 use crate::diagnostic::Diagnostic;
-use crate::expand::{FileSystem, Loaded, Loader};
+use crate::expand::{Loaded, Loader};
 use crate::source::{FileId, Sources};
 use crate::{Options, Output, compile};
 
@@ -109,6 +109,6 @@ impl Loader for FileLoader {
     }
 
     fn identity(&mut self, path: &str) -> String {
-        FileSystem.identity(path)
+        fs::canonicalize(path).map_or_else(|_| path.to_owned(), |path| path.display().to_string())
     }
 }

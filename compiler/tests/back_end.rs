@@ -1,20 +1,16 @@
 //! The stages after expansion. Each snapshot shows a program above what one stage makes of it.
 
-use ranked_compiler::expand::{FileSystem, Mode};
-use ranked_compiler::source::Sources;
-use ranked_compiler::{Options, Output, Stage, compile};
-use ranked_runtime::stack::on_large_stack;
+use ranked_compiler::expand::Mode;
+use ranked_compiler::files::translate;
+use ranked_compiler::{Options, Output, Stage};
 
 fn emit(text: &str, stage: Stage) -> String {
-    on_large_stack(|| {
-        let mut sources = Sources::default();
-        let main = sources.add("main.rks".to_owned(), text.to_owned(), false);
-        let options = Options { mode: Mode::Run, optimise: true, explain: false, emit: stage };
-        match compile(main, &mut sources, &mut FileSystem, &options).expect("the program is sound") {
-            Output::Listing(listing) => listing,
-            Output::Rust(module) => module.to_source(),
-        }
-    })
+    let options = Options { mode: Mode::Run, optimise: true, explain: false, emit: stage };
+    let emitted = translate("main.rks".to_owned(), text.to_owned(), &options, |output, _| match output {
+        Output::Listing(listing) => Ok(listing),
+        Output::Rust(module) => Ok(module.to_source()),
+    });
+    emitted.expect("the program is sound").0
 }
 
 macro_rules! snapshots {

@@ -10,7 +10,6 @@
 mod body;
 mod call;
 mod expression;
-mod files;
 mod formals;
 mod forms;
 mod interface;
@@ -32,7 +31,6 @@ use std::rc::Rc;
 use ranked_runtime::Value;
 use rustc_hash::FxHashMap;
 
-pub use files::FileSystem;
 pub use prelude::{Chapter, Entry, manual};
 
 use crate::ast::{Expr, Item, Kind, Program, Var, Variable};

@@ -68,12 +68,7 @@ impl Meter<'_> {
         if let Budget { steps: None, time: None, cancel: None } = self.budget {
             return code();
         }
-        let mut taken = 0;
-        let mut watch = |steps| {
-            taken = steps;
-            self.allow(steps).map_err(Error::into_raise)
-        };
-        let result = with_watch(&mut watch, code);
+        let (result, taken) = with_watch(&mut |steps| self.allow(steps).map_err(Error::into_raise), code);
         self.steps += taken.max(1);
         result
     }

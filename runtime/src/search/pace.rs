@@ -61,9 +61,10 @@ impl<'a> Pace<'a> {
 
 /// Runs `code`, calling `watch` every few thousand steps of any search with the number of steps
 /// since `code` began. If it fails, so does the question, which can be asked again later.
-pub fn with_watch<T>(watch: &mut dyn FnMut(u64) -> Result<()>, code: impl FnOnce() -> T) -> T {
+/// Returns the result and the steps taken.
+pub fn with_watch<T>(watch: &mut dyn FnMut(u64) -> Result<()>, code: impl FnOnce() -> T) -> (T, u64) {
     let start = STEPS.get();
-    crate::heap::lend_watch(&mut || watch(STEPS.get() - start), code)
+    (crate::heap::lend_watch(&mut || watch(STEPS.get() - start), code), STEPS.get() - start)
 }
 
 /// Calls `listener` every few thousand steps from now on, with the number of steps so far. Unlike
