@@ -20,6 +20,8 @@ pub enum Command {
         stats: bool,
         #[command(flatten)]
         settings: crate::settings::Settings,
+        #[command(flatten)]
+        explaining: crate::explain::Explaining,
         /// Run again whenever the program, or a file that it requires, is saved
         #[arg(long, conflicts_with = "expression")]
         watch: bool,
@@ -104,6 +106,9 @@ pub struct ProgramOptions {
     pub expression: Option<String>,
     #[command(flatten)]
     pub tuning: Tuning,
+    /// Whether it is to record its exceptions.
+    #[arg(skip)]
+    pub explain: bool,
 }
 
 /// Switches of the compiler.

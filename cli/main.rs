@@ -3,6 +3,7 @@
 mod arguments;
 mod cache;
 mod executable;
+mod explain;
 mod manual;
 mod output;
 mod program;
@@ -31,12 +32,14 @@ fn main() -> ExitCode {
 
 fn perform(command: Command) -> Result<ExitCode> {
     match command {
-        Command::Run { program, stats, settings, watch, arguments } => {
+        Command::Run { mut program, stats, settings, explaining, watch, arguments } => {
+            program.explain = explaining.is_wanted();
             let prepare = |command: &mut process::Command| {
                 command
                     .args(&arguments)
                     .envs(stats.then_some(("RKSC_STATS", "1")))
-                    .envs(settings.variables());
+                    .envs(settings.variables())
+                    .envs(explaining.variables());
             };
             return if watch { watch::watch(&program, prepare) } else { run(&open(program)?, prepare) };
         }
@@ -71,11 +74,12 @@ fn each(files: &[PathBuf], action: impl Fn(&Path) -> Result<ExitCode>) -> ExitCo
     outcomes.fold(ExitCode::SUCCESS, |all, one| if one == ExitCode::SUCCESS { all } else { one })
 }
 
-fn open(ProgramOptions { file, expression, tuning }: ProgramOptions) -> Result<Program> {
-    match file {
-        Some(file) => Program::read(&file, Purpose::Run, !tuning.no_optimise),
-        None => Ok(Program::expression(expression.unwrap_or_default(), !tuning.no_optimise)),
-    }
+fn open(ProgramOptions { file, expression, tuning, explain }: ProgramOptions) -> Result<Program> {
+    let program = match file {
+        Some(file) => Program::read(&file, Purpose::Run, !tuning.no_optimise)?,
+        None => Program::expression(expression.unwrap_or_default(), !tuning.no_optimise),
+    };
+    Ok(program.explained(explain))
 }
 
 fn run(program: &Program, prepare: impl Fn(&mut process::Command)) -> Result<ExitCode> {

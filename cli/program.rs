@@ -21,6 +21,7 @@ pub struct Program {
     text: String,
     purpose: Purpose,
     optimise: bool,
+    explain: bool,
 }
 
 /// Which submodule runs after the top level.
@@ -45,16 +46,35 @@ impl Program {
     pub fn read(path: &Path, purpose: Purpose, optimise: bool) -> Result<Self> {
         if path == Path::new("-") {
             let text = files::read_source(io::stdin()).context("cannot read standard input")?;
-            return Ok(Self { name: "<stdin>".to_owned(), path: None, text, purpose, optimise });
+            return Ok(Self {
+                name: "<stdin>".to_owned(),
+                path: None,
+                text,
+                purpose,
+                optimise,
+                explain: false,
+            });
         }
         let name = path.display().to_string();
         let file = SourceFile::read(path.to_owned()).with_context(|| format!("cannot read {name}"))?;
-        Ok(Self { name, path: Some(file.path), text: file.text, purpose, optimise })
+        Ok(Self { name, path: Some(file.path), text: file.text, purpose, optimise, explain: false })
     }
 
     /// The program given with `-e`.
     pub fn expression(text: String, optimise: bool) -> Self {
-        Self { name: "<expression>".to_owned(), path: None, text, purpose: Purpose::Run, optimise }
+        Self {
+            name: "<expression>".to_owned(),
+            path: None,
+            text,
+            purpose: Purpose::Run,
+            optimise,
+            explain: false,
+        }
+    }
+
+    /// The same program, compiled to record its exceptions if `explain` says so.
+    pub fn explained(self, explain: bool) -> Self {
+        Self { explain, ..self }
     }
 
     /// Runs the compiler as far as `stage`.
@@ -80,7 +100,7 @@ impl Program {
             Purpose::Run => Mode::Run,
             Purpose::Test => Mode::Test,
         };
-        let options = Options { mode, optimise: self.optimise, explain: false, emit };
+        let options = Options { mode, optimise: self.optimise, explain: self.explain, emit };
         files::translate(self.name.clone(), self.text.clone(), &options, |output, _| Ok(finish(output)))
     }
 }

@@ -36,7 +36,7 @@ pub fn watch(options: &ProgramOptions, prepare: impl Fn(&mut Command)) -> Result
     let mut files = Files(BTreeMap::from([(file.to_owned(), None)]));
     loop {
         files.settle();
-        let mut running = match start(file, !options.tuning.no_optimise, &mut files, &prepare) {
+        let mut running = match start(file, options, &mut files, &prepare) {
             Ok(child) => Some(child),
             // Ctrl-C reaches `rustc` too, whose failure is then no news.
             Err(_) if exit_status().is_some() => None,
@@ -65,8 +65,14 @@ fn announce_wait(file: &Path) {
 }
 
 /// Builds and starts the program, and adds what it requires to `files`, even if it has mistakes.
-fn start(file: &Path, optimise: bool, files: &mut Files, prepare: impl Fn(&mut Command)) -> Result<Child> {
-    let executable = Executable::of(&Program::read(file, Purpose::Run, optimise)?).inspect_err(|error| {
+fn start(
+    file: &Path,
+    options: &ProgramOptions,
+    files: &mut Files,
+    prepare: impl Fn(&mut Command),
+) -> Result<Child> {
+    let program = Program::read(file, Purpose::Run, !options.tuning.no_optimise)?.explained(options.explain);
+    let executable = Executable::of(&program).inspect_err(|error| {
         let required = error.downcast_ref::<Refusal>().into_iter().flat_map(|refusal| &refusal.required);
         required.for_each(|file| files.add(file));
     })?;

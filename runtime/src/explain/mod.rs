@@ -1,7 +1,9 @@
 //! Why an answer has its rank: the exceptions that it took, read from the history that it came with.
 //!
-//! `text` shows them under the rows of a table, and `report` draws them on a page.
+//! `text` puts them in lines and `report` on a page; `tables` does either for what a program prints.
 
+mod report;
+pub(crate) mod tables;
 mod text;
 
 use crate::raise::{Fault, Place, Raise, Result};

@@ -2,6 +2,7 @@
 
 use super::json;
 use super::ports::{flush_all, write_output};
+use crate::explain::tables::{under_failure, under_row};
 use crate::program::progress::Printing;
 use crate::program::settings::Settings;
 use crate::program::status_line;
@@ -34,13 +35,14 @@ pub(super) fn print_table(ranking: &Value, count: usize, up_to: Rank) -> Result<
     let ranking = Shared::of(ranking.clone());
     let printing = Printing::begin();
     if count > 0 && ranking.least_rank()? == Rank::INFINITE {
-        return style.frame("Failure (empty ranking)\n");
+        return style.frame(&format!("Failure (empty ranking)\n{}", under_failure(&ranking)));
     }
     style.frame("Rank  Value\n------------\n")?;
     for index in 0..count {
         match ranking.row(index, up_to)? {
             Row::Found(value, rank) => {
                 style.row(&value, rank)?;
+                style.frame(&under_row(&ranking, index, &value, rank)?)?;
                 printing.reach(rank);
             }
             Row::Beyond => break,

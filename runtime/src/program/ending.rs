@@ -4,6 +4,7 @@ use std::fmt::Write as _;
 use std::io::Write as _;
 
 use super::status_line;
+use crate::explain::tables::finish_report;
 use crate::library::control;
 use crate::raise::{Cause, Fault, Place, Raise};
 use crate::search::stats;
@@ -41,7 +42,10 @@ impl Ending {
     /// Ends the process. If two threads do so at once, only the first is heard.
     ///
     /// No destructor runs: one of them would unmap the stack that a search calls this from.
-    pub(super) fn exit(self) -> ! {
+    pub(super) fn exit(mut self) -> ! {
+        if let Err(problem) = finish_report() {
+            self = Self::new(self.status.max(1), format!("{}error: {problem}\n", self.message));
+        }
         let _hidden = status_line::hide();
         // There is nowhere left to report a failure to.
         let _ = std::io::stderr().write_all(self.message.as_bytes());

@@ -2,9 +2,11 @@
 //!
 //! The flags of `rksc run` only set these variables, so a built executable obeys them too.
 
+use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use crate::explain::tables::start_report;
 use crate::search::Rank;
 
 /// One environment variable.
@@ -17,6 +19,14 @@ pub struct Setting<T> {
 
 /// Whether rankings print as JSON lines.
 pub const JSON: Setting<bool> = Setting { variable: "RKSC_JSON", expected: "1 or 0", read: switch };
+/// Whether each row of a table is followed by its explanation.
+pub const EXPLAIN: Setting<bool> = Setting { variable: "RKSC_EXPLAIN", expected: "1 or 0", read: switch };
+/// Where to draw the tables. The ending keeps a slip of the hand from overwriting a model.
+pub const REPORT: Setting<PathBuf> = Setting {
+    variable: "RKSC_REPORT",
+    expected: "a file name that ends in .html",
+    read: |text| text.ends_with(".html").then(|| text.into()),
+};
 /// How many rows a top-level ranking shows.
 pub const TOP: Setting<usize> =
     Setting { variable: "RKSC_TOP", expected: "a whole number, such as 3", read: |text| text.parse().ok() };
@@ -59,6 +69,7 @@ impl<T> Setting<T> {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Settings {
     pub(crate) json: bool,
+    pub(crate) explain: bool,
     pub(crate) top: Option<usize>,
     pub(crate) max_rank: Option<Rank>,
     pub(super) timeout: Option<Duration>,
@@ -77,11 +88,13 @@ impl Settings {
     pub(super) fn load() -> Result<Self, String> {
         let settings = Self {
             json: JSON.get()?.unwrap_or_default(),
+            explain: EXPLAIN.get()?.unwrap_or_default(),
             top: TOP.get()?,
             max_rank: MAX_RANK.get()?,
             timeout: TIMEOUT.get()?,
             max_memory: MAX_MEMORY.get()?,
         };
+        REPORT.get()?.into_iter().for_each(start_report);
         Ok(*LOADED.get_or_init(|| settings))
     }
 }
