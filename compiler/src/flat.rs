@@ -38,7 +38,7 @@ pub enum Ranked {
     Let(Vec<(Var, Body)>, Body),
     /// The ranking less its least rank, cut at a rank that may be infinite.
     Normalise(Atom, Body),
-    /// The first values of the normalised ranking.
+    /// The first values of the normalised ranking. With no count, a probe for whether it has any.
     Limit(Atom, Body),
     /// A world variable, and its prior, which waits.
     Recall(Atom, Body),

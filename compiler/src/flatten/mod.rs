@@ -294,6 +294,9 @@ impl<'a> Flattener<'a> {
         match (primitive.name(), operands) {
             ("#%asked", [body]) => return Kind::Special(Ranked::Asked(self.body(body))),
             ("#%tabled", [body]) => return Kind::Special(Ranked::Tabled(self.body(body))),
+            ("#%probe", [body]) => {
+                return Kind::Special(Ranked::Limit(Atom::Constant(Value::UNDEFINED), self.body(body)));
+            }
             ("#%recall", [variable, prior]) => {
                 return Kind::Special(Ranked::Recall(self.atom(variable, steps), self.body(prior)));
             }

@@ -118,6 +118,12 @@ primitives!(
         body.clone()
     }
 
+    /// Marks a ranking of which it only matters whether it is empty.
+    #[scheme("#%probe", Pure)]
+    fn probe(ranking: &Value) -> Value {
+        ranking.clone()
+    }
+
     /// Marks the prior of a world variable.
     #[scheme("#%recall", Pure)]
     fn recall(_variable: &Value, prior: &Value) -> Value {

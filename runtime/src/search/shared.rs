@@ -61,6 +61,8 @@ pub(super) struct Cursor {
     steps: u64,
     /// Where to stop, for `limit`, which also normalises.
     limit: Option<usize>,
+    /// Whether each answer brings the world that it was found in.
+    brings_world: bool,
 }
 
 impl Value {
@@ -215,23 +217,37 @@ impl Search {
             }
             self.subscribe_to_self(k, &memo.answers.borrow());
         } else {
-            self.start_cursor(k, ranking, None);
+            self.start_cursor(k, ranking, None, false);
         }
         Ok(())
     }
 
     /// Gives `k` the first `count` values of `body`, less their least rank.
+    /// With no count, it only probes: `k` gets some value if there is any, and stays in its world.
     pub fn limit(&mut self, k: &Cont, count: &Value, body: State) -> Result<()> {
+        if count.is(&Value::UNDEFINED) {
+            self.start_cursor(k, self.search_apart(body), Some(1), false);
+            return Ok(());
+        }
         let count = Rank::read(count)
             .ok_or_else(|| Raise::contract("exact-nonnegative-integer?", count).within("limit"))?;
         if count != Rank::ZERO {
-            self.start_cursor(k, self.search_apart(body), Some(count.get() as usize));
+            let brings_world = body.worldly;
+            self.start_cursor(k, self.search_apart(body), Some(count.get() as usize), brings_world);
         }
         Ok(())
     }
 
-    fn start_cursor(&mut self, k: &Cont, ranking: Shared, limit: Option<usize>) {
-        let cursor = Cursor { k: k.clone(), ranking, base: self.here.rank, position: 0, steps: 0, limit };
+    fn start_cursor(&mut self, k: &Cont, ranking: Shared, limit: Option<usize>, brings_world: bool) {
+        let cursor = Cursor {
+            k: k.clone(),
+            ranking,
+            base: self.here.rank,
+            position: 0,
+            steps: 0,
+            limit,
+            brings_world,
+        };
         self.queue(Rank::ZERO, Work::Follow(Box::new(cursor)));
     }
 
@@ -270,7 +286,7 @@ impl Search {
         };
         cursor.position += 1;
         let history = self.here.history.then(&history.less(cursor.shift()));
-        let (k, has_world) = (cursor.k.clone(), cursor.limit.is_some() && memo.worldly_code().is_some());
+        let (k, has_world) = (cursor.k.clone(), cursor.brings_world);
         if cursor.limit != Some(cursor.position) {
             self.queue(cursor.next_rank() - from.1, Work::Follow(cursor));
         }
