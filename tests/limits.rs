@@ -13,6 +13,8 @@ use tempfile::TempDir;
 /// One program serves most tests, so it is built once. Its argument says what it does.
 const PROGRAM: &str = r#"
 (define (from n) (nrm n exc (from (+ n 1))))
+(define kept '())
+(define (grow n) (set! kept (cons n kept)) (nrm n exc (grow (+ n 1))))
 (define (few) (observe (lambda (n) (< n 3)) (from 0)))
 (define (spin n) (if (< n 0) n (spin (bitwise-xor n 1))))
 (define (hoard items) (if (null? items) items (hoard (cons (make-vector 50 0) items))))
@@ -22,7 +24,8 @@ const PROGRAM: &str = r#"
   [("endless") (from 0)]
   [("few") (stubbornly (lambda () (pr-all (few))))]
   [("none") (observe negative? (from 0))]
-  [("spin") (pr (! 'before)) (stubbornly (lambda () (spin 0)))]
+  [("gap") (pr (nrm 'near exc 7 (observe negative? (grow 0))))]
+  [("spin") (displayln "spinning") (stubbornly (lambda () (spin 0)))]
   [("hoard") (stubbornly (lambda () (length (hoard '(0)))))]
   [("kinds") (pr (! (list 'a "b\n" 1.5 1/2 #t (void) (vector 1) (hash 'k '()) (set 2) '(1 . 2) +inf.0)))
              (pr (failure))
@@ -119,7 +122,7 @@ fn a_signal_keeps_the_answers_so_far() {
 #[test]
 fn a_plain_loop_is_stopped_too() {
     let mut program = Running::start(run(&[], "spin"));
-    program.wait_for("Done");
+    program.wait_for("spinning");
     assert_eq!(program.end(Signal::INT), (Some(130), "stopped: interrupted\n".to_owned()));
 }
 
@@ -128,6 +131,14 @@ fn an_impossible_observation_runs_out_of_time() {
     let (stdout, stderr) = ends_with(124, &mut run(&["--timeout", "300ms"], "none"));
     assert_eq!(stdout, "");
     assert!(stderr.starts_with("stopped: the time limit of 0.3 s is reached"), "{stderr}");
+}
+
+#[test]
+fn a_stop_says_how_far_the_search_came() {
+    // The memory limit, unlike a time, is not reached until the search is well under way.
+    let (stdout, stderr) = ends_with(125, &mut run(&["--max-memory", "40M"], "gap"));
+    assert_eq!(stdout, format!("{HEADING}0     near\n"));
+    assert!(stderr.contains("; no further answer below rank 7\n"), "{stderr}");
 }
 
 #[test]
@@ -147,7 +158,7 @@ fn a_user_error_is_its_message_alone() {
 fn watch_runs_again_when_a_required_file_is_saved() {
     let folder = TempDir::new().unwrap();
     let save = |name: &str, text: &str| fs::write(folder.path().join(name), text).unwrap();
-    save("main.rks", "(require \"part.rks\") (displayln word) (flush-output) (let spin () (spin))");
+    save("main.rks", "(require \"part.rks\") (displayln word) (let spin () (spin))");
     save("part.rks", "(define word 'mended)");
     let mut command = common::rksc();
     command.current_dir(&folder).args(["run", "--watch", "main.rks"]);

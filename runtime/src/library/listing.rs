@@ -1,11 +1,10 @@
 //! Printing a ranking, row by row: as a table, or as JSON lines.
 
 use super::json;
-use super::ports::{flush_all, write_output};
+use super::ports::write_output;
 use crate::explain::tables::{under_failure, under_row};
 use crate::program::progress::Printing;
 use crate::program::settings::Settings;
-use crate::program::status_line;
 use crate::raise::Result;
 use crate::search::{Rank, Row, Shared};
 use crate::value::Value;
@@ -33,7 +32,7 @@ pub(super) fn print_table(ranking: &Value, count: usize, up_to: Rank) -> Result<
     }
     let style = if Settings::current().json { Style::Json } else { Style::Table };
     let ranking = Shared::of(ranking.clone());
-    let printing = Printing::begin();
+    let printing = Printing::begin(&ranking);
     if count > 0 && ranking.least_rank()? == Rank::INFINITE {
         return style.frame(&format!("Failure (empty ranking)\n{}", under_failure(&ranking)));
     }
@@ -60,7 +59,7 @@ enum Style {
 
 impl Style {
     fn row(self, value: &Value, rank: Rank) -> Result<()> {
-        emit(&match self {
+        write_output(&match self {
             Self::Table => format!("{rank:<5} {value}\n"),
             Self::Json => format!("{{\"rank\":{rank},\"value\":{}}}\n", json::approximate(value)?),
         })
@@ -69,14 +68,8 @@ impl Style {
     /// Prints what stands around the rows, which JSON does without.
     fn frame(self, text: &str) -> Result<()> {
         match self {
-            Self::Table => emit(text),
+            Self::Table => write_output(text),
             Self::Json => Ok(()),
         }
     }
-}
-
-fn emit(text: &str) -> Result<()> {
-    let _hidden = status_line::hide();
-    write_output(text)?;
-    flush_all()
 }

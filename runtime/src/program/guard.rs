@@ -12,17 +12,17 @@ use std::time::{Duration, Instant};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 
+use super::buffers;
 use super::ending::Ending;
 use super::memory::{self, Bytes};
 use super::progress::{self, Progress};
 use super::settings::Settings;
 use super::status_line::StatusLine;
-use crate::library::ports;
-use crate::search::on_pulse;
+use crate::search::{Rank, on_pulse};
 
 /// The time between two looks at the limits.
 const LOOK: Duration = Duration::from_millis(20);
-/// The time between two updates of the terminal.
+/// The time between two updates of the status line, and the longest that output is held back.
 const REFRESH: Duration = Duration::from_millis(100);
 /// How long a stop waits for a pulse.
 const GRACE: Duration = Duration::from_millis(40);
@@ -58,12 +58,10 @@ fn spawn(work: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
     Builder::new().spawn(work).map(drop)
 }
 
-fn pulse(steps: u64) {
-    progress::note_steps(steps);
-    // A fault turns up again at the program's next write.
-    let _ = ports::flush_all();
+fn pulse(steps: u64, reached: Rank) {
+    progress::note(steps, reached);
     if let Some(stop) = STOP.get() {
-        stop.ending().with_stats().exit();
+        stop.conclude().with_stats().exit();
     }
 }
 
@@ -71,7 +69,7 @@ fn pulse(steps: u64) {
 fn wait_for_stop(settings: Settings, started: Instant, signal: &AtomicUsize) -> Stop {
     // Most programs are over by now, and pay for none of what follows.
     sleep(LOOK);
-    // A program can do without its status line.
+    // A program can do without being reported on.
     let _ = spawn(move || keep_informed(started));
     let max_memory = settings.max_memory.map(Bytes).or_else(memory::default_limit);
     loop {
@@ -91,18 +89,21 @@ fn wait_for_stop(settings: Settings, started: Instant, signal: &AtomicUsize) -> 
 }
 
 fn keep_informed(started: Instant) {
-    let Some(mut line) = StatusLine::new() else { return };
+    let mut line = StatusLine::new();
     loop {
         sleep(REFRESH);
-        line.update(started);
+        if let Some(line) = &mut line {
+            line.update(started);
+        }
+        buffers::flush();
     }
 }
 
 fn enforce(stop: Stop) {
     STOP.get_or_init(|| stop);
     sleep(GRACE);
-    if spawn(move || stop.ending().exit()).is_err() {
-        stop.ending().exit();
+    if spawn(move || stop.conclude().exit()).is_err() {
+        stop.conclude().exit();
     }
     sleep(LAST_WRITES);
     signal_hook::low_level::exit(stop.status().into());
@@ -119,7 +120,11 @@ impl Stop {
         }
     }
 
-    fn ending(self) -> Ending {
+    /// Writes out what the program has printed, and says how much of it is certain.
+    fn conclude(self) -> Ending {
+        // Taken first, so that it claims no row that the output lacks.
+        let Progress { floor, reached, .. } = Progress::now();
+        buffers::seal();
         let reason = match self {
             Self::Interrupted => "interrupted".to_owned(),
             Self::Terminated => "terminated".to_owned(),
@@ -127,8 +132,13 @@ impl Stop {
             Self::OutOfMemory(limit) => format!("the memory limit of {limit} is reached"),
         };
         let mut message = format!("stopped: {reason}");
-        if let Some(floor) = Progress::now().floor {
+        if let Some(floor) = floor {
             message += &format!("; no further answer below rank {floor}");
+            if floor == Rank::ZERO && reached > floor {
+                message += &format!(
+                    "\n  = hint: nothing was found below rank {reached}, before normalising: is an observation impossible?"
+                );
+            }
         }
         if let Self::OutOfMemory(_) = self {
             message += "\n  = hint: --max-memory, or RKSC_MAX_MEMORY, sets the limit";

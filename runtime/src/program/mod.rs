@@ -1,5 +1,6 @@
 //! A compiled program as a whole. Only its `main` starts threads or handles signals.
 
+pub(crate) mod buffers;
 mod ending;
 mod guard;
 mod memory;

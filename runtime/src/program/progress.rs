@@ -1,17 +1,19 @@
 //! How far the search has come, kept where the threads that look after a program can read it.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
-use crate::search::Rank;
+use crate::search::{Rank, Shared};
 
 static STEPS: AtomicU64 = AtomicU64::new(0);
-/// The least rank of a row that is still to be printed. It is infinite between rankings.
+static REACHED: AtomicU64 = AtomicU64::new(0);
+/// Infinite while no ranking is being printed.
 static FLOOR: AtomicU64 = AtomicU64::new(Rank::INFINITE.get());
 
 thread_local! {
-    /// Whether this thread runs a whole program, as no thread of a Rust host does.
     static IS_FOLLOWED: Cell<bool> = const { Cell::new(false) };
+    /// The ranking that is being printed, and how many of its rows have been.
+    static PRINTED: RefCell<Option<(Shared, usize)>> = const { RefCell::new(None) };
 }
 
 /// The progress at one moment.
@@ -19,6 +21,8 @@ thread_local! {
 pub(super) struct Progress {
     /// The steps that all searches have taken.
     pub(super) steps: u64,
+    /// The rank that the search has reached. Before its first answer, that is not normalised.
+    pub(super) reached: Rank,
     /// If a ranking is being printed, the rank below which all its rows have been.
     pub(super) floor: Option<Rank>,
 }
@@ -26,7 +30,11 @@ pub(super) struct Progress {
 impl Progress {
     pub(super) fn now() -> Self {
         let floor = Some(FLOOR.load(SeqCst)).filter(|&floor| floor != Rank::INFINITE.get());
-        Self { steps: STEPS.load(SeqCst), floor: floor.map(Rank::new) }
+        Self {
+            steps: STEPS.load(SeqCst),
+            reached: Rank::new(REACHED.load(SeqCst)),
+            floor: floor.map(Rank::new),
+        }
     }
 }
 
@@ -35,8 +43,19 @@ pub(super) fn follow() {
     IS_FOLLOWED.set(true);
 }
 
-pub(super) fn note_steps(steps: u64) {
+/// Whether this thread runs a whole program, as no thread of a Rust host does.
+pub(super) fn is_followed() -> bool {
+    IS_FOLLOWED.get()
+}
+
+/// Records a pulse of the search.
+pub(super) fn note(steps: u64, reached: Rank) {
     STEPS.store(steps, SeqCst);
+    REACHED.store(reached.get(), SeqCst);
+    let floor = PRINTED.with_borrow(|printed| printed.as_ref().map(|(ranking, rows)| ranking.floor(*rows)));
+    if let Some(floor) = floor.filter(|&floor| floor != Rank::INFINITE) {
+        FLOOR.fetch_max(floor.get(), SeqCst);
+    }
 }
 
 /// Marks the time in which a ranking is printed.
@@ -46,15 +65,21 @@ pub(crate) struct Printing {
 }
 
 impl Printing {
-    pub(crate) fn begin() -> Self {
-        let printing = Self { is_outermost: IS_FOLLOWED.get() && Progress::now().floor.is_none() };
-        printing.reach(Rank::ZERO);
-        printing
+    pub(crate) fn begin(ranking: &Shared) -> Self {
+        let is_outermost = is_followed() && PRINTED.with_borrow(Option::is_none);
+        if is_outermost {
+            PRINTED.set(Some((ranking.clone(), 0)));
+            REACHED.store(0, SeqCst);
+            FLOOR.store(0, SeqCst);
+        }
+        Self { is_outermost }
     }
 
-    /// Notes that every row below `rank` has been printed.
+    /// Notes that one more row, of this rank, has been printed.
     pub(crate) fn reach(&self, rank: Rank) {
         if self.is_outermost {
+            PRINTED.with_borrow_mut(|printed| printed.iter_mut().for_each(|(_, rows)| *rows += 1));
+            REACHED.store(rank.get(), SeqCst);
             FLOOR.store(rank.get(), SeqCst);
         }
     }
@@ -62,6 +87,9 @@ impl Printing {
 
 impl Drop for Printing {
     fn drop(&mut self) {
-        self.reach(Rank::INFINITE);
+        if self.is_outermost {
+            FLOOR.store(Rank::INFINITE.get(), SeqCst);
+            PRINTED.set(None);
+        }
     }
 }

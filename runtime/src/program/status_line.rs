@@ -15,15 +15,17 @@ const ERASE: &str = "\r\x1b[K";
 
 /// What the terminal's last line holds.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Line {
+pub(super) enum Line {
     Blank,
     Status,
+    /// The program's own text, such as a prompt, which must stay.
+    Text,
 }
 
 static LINE: Mutex<Line> = Mutex::new(Line::Blank);
 
 /// Erases the status line, and keeps it away for as long as the guard lives.
-pub(crate) fn hide() -> MutexGuard<'static, Line> {
+pub(super) fn hide() -> MutexGuard<'static, Line> {
     let mut line = LINE.lock().unwrap_or_else(PoisonError::into_inner);
     if *line == Line::Status {
         send(ERASE);
@@ -32,8 +34,39 @@ pub(crate) fn hide() -> MutexGuard<'static, Line> {
     line
 }
 
+/// Standard output or standard error, making way for the status line and the line for it.
+pub(crate) struct Stream<W> {
+    sink: W,
+    is_terminal: bool,
+}
+
+impl<W: IsTerminal> Stream<W> {
+    pub(crate) fn new(sink: W) -> Self {
+        Self { is_terminal: sink.is_terminal(), sink }
+    }
+}
+
+impl<W: Write> Write for Stream<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        // A pipe may lead to the terminal too, but may also stall, so it does not hold the line.
+        let line = Some(hide()).filter(|_| self.is_terminal);
+        let count = self.sink.write(bytes)?;
+        if let (Some(mut line), Some(&last)) = (line, bytes[..count].last()) {
+            *line = if last == b'\n' { Line::Blank } else { Line::Text };
+        }
+        Ok(count)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.sink.flush()
+    }
+}
+
 fn show(text: &str) {
     let mut line = LINE.lock().unwrap_or_else(PoisonError::into_inner);
+    if *line == Line::Text {
+        return;
+    }
     // Wrapping is off meanwhile, as a line that took two rows could not be erased.
     send(&format!("{ERASE}\x1b[?7l{text}\x1b[?7h\r"));
     *line = Line::Status;
@@ -78,10 +111,9 @@ impl StatusLine {
 }
 
 fn describe(progress: Progress, time: Duration) -> String {
-    let rank = progress.floor.map(|rank| format!("rank {rank}, ")).unwrap_or_default();
     let states = match progress.steps {
         steps @ ..1_000_000 => steps.to_string(),
         steps => format!("{:.1} million", steps as f64 / 1e6),
     };
-    format!("searching: {rank}{states} states, {}, {} s", memory::used(), time.as_secs())
+    format!("searching: rank {}, {states} states, {}, {} s", progress.reached, memory::used(), time.as_secs())
 }

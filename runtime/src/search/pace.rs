@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use super::Rank;
 use super::shared::Memo;
 use crate::heap::with_borrowed_watch;
 use crate::raise::Result;
@@ -19,7 +20,7 @@ thread_local! {
 /// A listener to the search, and the step at which it is next called.
 #[derive(Clone, Copy)]
 struct Pulse {
-    listener: fn(u64),
+    listener: fn(u64, Rank),
     due: u64,
 }
 
@@ -38,7 +39,7 @@ impl<'a> Pace<'a> {
         let steps = STEPS.get();
         if let Some(Pulse { listener, .. }) = PULSE.get().filter(|pulse| steps >= pulse.due) {
             PULSE.set(Some(Pulse { listener, due: steps + SLICE }));
-            listener(steps);
+            listener(steps, owner.reached());
         }
         Self { owner, end: steps + SLICE }
     }
@@ -67,9 +68,9 @@ pub fn with_watch<T>(watch: &mut dyn FnMut(u64) -> Result<()>, code: impl FnOnce
     (crate::heap::lend_watch(&mut || watch(STEPS.get() - start), code), STEPS.get() - start)
 }
 
-/// Calls `listener` every few thousand steps from now on, with the number of steps so far. Unlike
-/// a watch, it also hears of questions that are answered within one slice.
-pub(crate) fn on_pulse(listener: fn(u64)) {
+/// Calls `listener` every few thousand steps from now on, with the steps so far and the rank
+/// reached. Unlike a watch, it also hears of questions that are answered within one slice.
+pub(crate) fn on_pulse(listener: fn(u64, Rank)) {
     PULSE.set(Some(Pulse { listener, due: STEPS.get() + SLICE }));
 }
 

@@ -117,6 +117,12 @@ impl Shared {
         }
     }
 
+    /// The least normalised rank that the row at `index` can have, as far as is known without searching.
+    pub(crate) fn floor(&self, index: usize) -> Rank {
+        let rank = self.0.answers.borrow().get(index).map_or(self.0.floor.get(), |found| found.rank);
+        self.0.least().map_or(Rank::ZERO, |least| rank - least)
+    }
+
     /// What normalising subtracts: the rank of the first value, or infinity if there is none.
     pub fn least_rank(&self) -> Result<Rank> {
         self.row(0, Rank::ZERO)?;
@@ -145,6 +151,14 @@ impl Memo {
 
     fn least(&self) -> Option<Rank> {
         self.answers.borrow().first().map(|found| found.rank)
+    }
+
+    /// The rank that the search has reached, which is normalised once it has an answer.
+    pub(super) fn reached(&self) -> Rank {
+        let progress = self.progress.take();
+        let clock = if let Progress::Searching(search) = &progress { search.clock } else { Rank::ZERO };
+        self.progress.set(progress);
+        self.least().map_or(clock, |least| self.floor.get() - least)
     }
 
     /// Searches for one more answer, of rank at most `bound`.

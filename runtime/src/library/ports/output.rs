@@ -3,15 +3,15 @@
 use std::cell::RefCell;
 use std::fmt;
 use std::fs::File;
-use std::io::{self, BufWriter, ErrorKind, IsTerminal, Stdout, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::rc::{Rc, Weak};
 
 use crate::library::parameters::Parameter;
 use crate::primitive::arguments;
+use crate::program::buffers::Buffer;
+use crate::program::status_line::Stream;
 use crate::raise::{Cause, Fault, Raise, Result};
 use crate::value::{Opaque, Value};
-
-const BUFFER_BYTES: usize = 1 << 16;
 
 /// An output port. Its clones write to one place.
 #[derive(Clone)]
@@ -25,22 +25,22 @@ struct Output {
 
 enum Sink {
     Memory(Vec<u8>),
-    Stdout { writer: BufWriter<Stdout>, terminal: bool },
-    Stderr,
-    File(BufWriter<File>),
+    Stdout { writer: Buffer, terminal: bool },
+    Stderr(Stream<io::Stderr>),
+    File(Buffer),
     Nowhere,
 }
 
 thread_local! {
     static STDOUT: OutputPort = {
         let terminal = io::stdout().is_terminal();
-        let writer = BufWriter::with_capacity(BUFFER_BYTES, io::stdout());
+        let writer = Buffer::new(Stream::new(io::stdout()));
         OutputPort::new("stdout", Sink::Stdout { writer, terminal })
     };
     static FILES: RefCell<Vec<Weak<RefCell<Output>>>> = const { RefCell::new(Vec::new()) };
     pub(super) static CURRENT_OUTPUT: Parameter = parameter("current-output-port", STDOUT.with(Clone::clone));
     pub(super) static CURRENT_ERROR: Parameter =
-        parameter("current-error-port", OutputPort::new("stderr", Sink::Stderr));
+        parameter("current-error-port", OutputPort::new("stderr", Sink::Stderr(Stream::new(io::stderr()))));
 }
 
 fn parameter(name: &'static str, port: OutputPort) -> Parameter {
@@ -87,7 +87,7 @@ impl OutputPort {
     }
 
     pub fn to_file(name: &str, file: File) -> Self {
-        let port = Self::new(name, Sink::File(BufWriter::new(file)));
+        let port = Self::new(name, Sink::File(Buffer::new(file)));
         FILES.with_borrow_mut(|files| {
             files.retain(|file| file.upgrade().is_some_and(|file| !file.borrow().closed));
             files.push(Rc::downgrade(&port.0));
@@ -130,10 +130,10 @@ impl OutputPort {
                 writer.write_all(bytes).and_then(|()| writer.flush())
             }
             Sink::Stdout { writer, .. } => writer.write_all(bytes),
-            Sink::Stderr => {
+            Sink::Stderr(writer) => {
                 // A fault of standard output turns up again at its own next flush.
                 flush_stdout().ok();
-                io::stderr().write_all(bytes)
+                writer.write_all(bytes)
             }
             Sink::File(writer) => writer.write_all(bytes),
             Sink::Nowhere => Ok(()),
@@ -146,7 +146,7 @@ impl OutputPort {
         let outcome = match &mut output.sink {
             Sink::Stdout { writer, .. } => writer.flush(),
             Sink::File(writer) => writer.flush(),
-            Sink::Memory(_) | Sink::Stderr | Sink::Nowhere => Ok(()),
+            Sink::Memory(_) | Sink::Stderr(_) | Sink::Nowhere => Ok(()),
         };
         outcome.map_err(|error| output.failure(&error))
     }
@@ -164,7 +164,7 @@ impl OutputPort {
     pub fn is_terminal(&self) -> bool {
         match self.0.borrow().sink {
             Sink::Stdout { terminal, .. } => terminal,
-            Sink::Stderr => io::stderr().is_terminal(),
+            Sink::Stderr(_) => io::stderr().is_terminal(),
             Sink::Memory(_) | Sink::File(_) | Sink::Nowhere => false,
         }
     }
