@@ -248,28 +248,28 @@ impl Simplifier<'_> {
             Ranked::Cut(rank, body) => Ranked::Cut(self.expr(rank), self.expr(body)),
             Ranked::Limit(count, body) => Ranked::Limit(self.expr(count), self.expr(body)),
             Ranked::Let(bindings, body) => {
-                let (mut procedures, mut sources) = (Vec::new(), Vec::new());
+                let (mut certain, mut sources) = (Vec::new(), Vec::new());
                 for (var, source) in bindings {
-                    match self.certain_procedure(source) {
-                        Ok(procedure) => procedures.extend(self.bind(var, procedure)),
+                    match self.certain_value(source) {
+                        Ok(value) => certain.extend(self.bind(var, value)),
                         Err(source) => sources.push((var, self.expr(source))),
                     }
                 }
-                return with_bindings(procedures, ranked(Ranked::Let(sources, self.expr(body))), span);
+                return with_bindings(certain, ranked(Ranked::Let(sources, self.expr(body))), span);
             }
         })
     }
 
-    /// The procedure that is the only value of `source`, or else `source`.
-    fn certain_procedure(&self, source: Expr) -> Result<Expr, Expr> {
-        let is_procedure =
-            |expr: &Expr| matches!(expr.kind, Kind::Lambda(_)) || self.named_procedure(expr).is_some();
+    /// The procedure or the constant that is the only value of `source`, or else `source`.
+    fn certain_value(&self, source: Expr) -> Result<Expr, Expr> {
+        let is_certain =
+            |expr: &Expr| matches!(expr.kind, Kind::Lambda(_) | Kind::Constant(_)) || self.named_procedure(expr).is_some();
         match source.kind {
             Kind::Ranked(form) => match *form {
-                Ranked::Truth(value) if is_procedure(&value) => Ok(value),
+                Ranked::Truth(value) if is_certain(&value) => Ok(value),
                 form => Err(Expr { kind: Kind::Ranked(Box::new(form)), span: source.span }),
             },
-            _ if is_procedure(&source) => Ok(source),
+            _ if is_certain(&source) => Ok(source),
             _ => Err(source),
         }
     }

@@ -14,7 +14,7 @@ pub use crate::search::demand::{Depth, Path, Use};
 pub use crate::search::{Block, Cont, Fact, Known, Plans, Purity, Rank, Search, State};
 pub use crate::stack::check_stack;
 use crate::value::{Boxed, Slot};
-pub use crate::value::{Store, Value};
+pub use crate::value::{Lent, Store, Value};
 
 /// Gives an error its place in the source.
 pub trait At {
@@ -33,57 +33,52 @@ impl<T> At for Result<T> {
     }
 }
 
+/// Each fast path works on twice its operands, so that the machine sees when the result overflows.
 macro_rules! arithmetic {
-    ($($name:literal $function:ident => $small:expr;)*) => {$(
+    ($($name:literal $function:ident => $small:expr $(, $float:tt)?;)*) => {$(
         #[doc = concat!("`", $name, "` of two numbers.")]
-        #[inline]
+        #[inline(always)]
         pub fn $function(a: &Value, b: &Value) -> Result {
+            #[cold]
             #[inline(never)]
-            fn general(a: &Value, b: &Value) -> Result {
-                number::$function(a, b).map_err(|raise| raise.within($name))
+            fn general(a: Lent<'_>, b: Lent<'_>) -> Result {
+                $(if let (Some(x), Some(y)) = (a.as_float(), b.as_float()) {
+                    return Ok(Value::float(x $float y));
+                })?
+                number::$function(&a, &b).map_err(|raise| raise.within($name))
             }
             let small: fn(i64, i64) -> Option<i64> = $small;
-            match Value::small_operation(a, b, small) {
-                Some(result) => Ok(result),
-                None => general(a, b),
+            if a.bits() & b.bits() & 1 == 1
+                && let Some(twice) = small(a.bits() as i64 - 1, b.bits() as i64 - 1)
+            {
+                return Ok(Value::half_of(twice));
             }
+            general(a.lend(), b.lend())
         }
     )*};
 }
 
 arithmetic! {
-    "+" add => |a, b| Some(a + b);
-    "-" subtract => |a, b| Some(a - b);
-    "*" multiply => i64::checked_mul;
-    "quotient" quotient => i64::checked_div;
+    "+" add => i64::checked_add, +;
+    "-" subtract => i64::checked_sub, -;
+    "*" multiply => |a, b| a.checked_mul(b >> 1), *;
+    "quotient" quotient => |a, b| a.checked_div(b)?.checked_mul(2);
     "remainder" remainder => i64::checked_rem;
-    "modulo" modulo => |a, b| if b > 0 { Some(a.rem_euclid(b)) } else { None };
-}
-
-impl Value {
-    #[inline(always)]
-    fn small_operation(a: &Self, b: &Self, operation: fn(i64, i64) -> Option<i64>) -> Option<Self> {
-        if a.bits() & b.bits() & 1 == 0 {
-            return None;
-        }
-        match operation(a.bits() as i64 >> 1, b.bits() as i64 >> 1) {
-            Some(n) if n << 1 >> 1 == n => Some(Self::small(n)),
-            _ => None,
-        }
-    }
+    "modulo" modulo => |a, b| if a >= 0 && b > 0 { Some((a as u64 % b as u64) as i64) } else { None };
 }
 
 macro_rules! comparisons {
     ($($name:literal $function:ident => $operator:tt;)*) => {$(
         #[doc = concat!("`", $name, "` of two numbers.")]
-        #[inline]
+        #[inline(always)]
         pub fn $function(a: &Value, b: &Value) -> Result<bool> {
+            #[cold]
             #[inline(never)]
-            fn general(a: &Value, b: &Value) -> Result<bool> {
-                let order = number::compare(a, b).map_err(|raise| raise.within($name))?;
+            fn general(a: Lent<'_>, b: Lent<'_>) -> Result<bool> {
+                let order = number::compare(&a, &b).map_err(|raise| raise.within($name))?;
                 Ok(order.is_some_and(|order| order $operator Ordering::Equal))
             }
-            if a.bits() & b.bits() & 1 == 1 { Ok((a.bits() as i64) $operator (b.bits() as i64)) } else { general(a, b) }
+            if a.bits() & b.bits() & 1 == 1 { Ok((a.bits() as i64) $operator (b.bits() as i64)) } else { general(a.lend(), b.lend()) }
         }
     )*};
 }
@@ -96,27 +91,41 @@ comparisons! {
     ">=" at_least => >=;
 }
 
+impl Lent<'_> {
+    /// `car`, borrowed from the pair.
+    #[inline]
+    pub fn car(self) -> Result<Self> {
+        match self.pair() {
+            Some(pair) => Ok(pair.car.lend()),
+            None => Err(not_a_pair("car", self)),
+        }
+    }
+
+    /// `cdr`, borrowed from the pair.
+    #[inline]
+    pub fn cdr(self) -> Result<Self> {
+        match self.pair() {
+            Some(pair) => Ok(pair.cdr.lend()),
+            None => Err(not_a_pair("cdr", self)),
+        }
+    }
+}
+
 /// `car`.
 #[inline]
 pub fn car(pair: &Value) -> Result {
-    match pair.as_pair() {
-        Some(pair) => Ok(pair.car.clone()),
-        None => Err(not_a_pair("car", pair)),
-    }
+    pair.lend().car().map(Lent::to_value)
 }
 
 /// `cdr`.
 #[inline]
 pub fn cdr(pair: &Value) -> Result {
-    match pair.as_pair() {
-        Some(pair) => Ok(pair.cdr.clone()),
-        None => Err(not_a_pair("cdr", pair)),
-    }
+    pair.lend().cdr().map(Lent::to_value)
 }
 
 #[cold]
-fn not_a_pair(primitive: &str, given: &Value) -> Raise {
-    Raise::contract("pair?", given).within(primitive)
+fn not_a_pair(primitive: &str, given: Lent<'_>) -> Raise {
+    Raise::contract("pair?", &given).within(primitive)
 }
 
 /// `list`.

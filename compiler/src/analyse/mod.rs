@@ -9,6 +9,7 @@ mod demands;
 mod effects;
 mod equalities;
 mod grounding;
+mod lending;
 mod rankings;
 
 pub use calls::Cycles;
@@ -16,6 +17,7 @@ pub use demands::Demands;
 pub use effects::{Effect, Effects};
 pub use equalities::{Data, Equalities};
 pub use grounding::Grounding;
+pub use lending::Lending;
 pub use rankings::Rankings;
 
 use crate::flat::Program;

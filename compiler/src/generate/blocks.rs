@@ -27,7 +27,7 @@ impl Generator<'_> {
 
     fn block(&self, id: BlockId, block: &Block) -> TokenStream {
         let inputs: Vec<_> = block.variables.iter().copied().chain(block.value).collect();
-        let mut writer = Writer::for_body(self, &inputs, &block.body);
+        let mut writer = Writer::for_body(self, &inputs, &[], &block.body);
         let body = writer.body(&block.body, Want::Step);
         let mut variables = writer.patterns(&inputs);
         let value = block.value.and_then(|_| variables.pop()).unwrap_or(quote!(_));

@@ -4,7 +4,7 @@
 //! another follows. The last use moves the value, which is what lets a ranking have one owner.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{format_ident, quote};
 use rustc_hash::{FxHashMap, FxHashSet};
 use syn::Lifetime;
 
@@ -12,7 +12,7 @@ use super::names::Names;
 use super::operations::is_test;
 use super::{Generator, LocalNames};
 use crate::ast::Var;
-use crate::code::{Atom, Join, Kind, Op};
+use crate::code::{Atom, FunctionId, Join, Kind, Op};
 use crate::cps::{Body, Expr, Step};
 
 /// The Rust type that an expression is to have.
@@ -47,6 +47,10 @@ pub(super) struct Writer<'a> {
     locals: LocalNames,
     /// The variables that are kept as a Rust `bool`.
     booleans: FxHashSet<Var>,
+    /// The variables that are borrowed: parameters, and the halves of such pairs.
+    lent: FxHashSet<Var>,
+    /// A function whose calls go to its unrolled twin.
+    pub(super) twin: Option<(FunctionId, Ident)>,
     /// The variables that the code written so far, which runs later, reads.
     live: FxHashSet<Var>,
     labels: FxHashMap<Var, Label>,
@@ -61,13 +65,21 @@ impl<'a> Writer<'a> {
             names: Names::inside(&generator.names),
             locals: LocalNames::default(),
             booleans: FxHashSet::default(),
+            lent: FxHashSet::default(),
+            twin: None,
             live: FxHashSet::default(),
             labels: FxHashMap::default(),
         }
     }
 
-    pub(super) fn for_body(generator: &'a Generator<'a>, parameters: &[Var], body: &Body) -> Self {
+    pub(super) fn for_body(
+        generator: &'a Generator<'a>,
+        parameters: &[Var],
+        lent: &[bool],
+        body: &Body,
+    ) -> Self {
         let mut writer = Self::new(generator);
+        writer.lent.extend(parameters.iter().zip(lent).filter(|&(_, &is_lent)| is_lent).map(|(&var, _)| var));
         parameters.iter().for_each(|&parameter| _ = writer.name(parameter));
         writer.survey(body);
         writer
@@ -83,8 +95,14 @@ impl<'a> Writer<'a> {
             self.name(var);
             if !expr.any_tail(|end| !self.is_boolean(end)) {
                 self.booleans.insert(var);
+            } else if matches!(expr.primitive(), Some(("car" | "cdr", [pair])) if self.is_lent(pair)) {
+                self.lent.insert(var);
             }
         }
+    }
+
+    fn is_lent(&self, atom: &Atom) -> bool {
+        atom.local().is_some_and(|var| self.lent.contains(&var))
     }
 
     fn is_boolean(&self, end: &Expr) -> bool {
@@ -124,12 +142,32 @@ impl<'a> Writer<'a> {
         let is_needed_later =
             atom.local().is_some_and(|var| self.live.contains(&var) && !self.booleans.contains(&var));
         let value = self.receiver(atom);
-        if is_needed_later { quote!(#value.clone()) } else { value }
+        if self.is_lent(atom) {
+            quote!(#value.to_value())
+        } else if is_needed_later {
+            quote!(#value.clone())
+        } else {
+            value
+        }
     }
 
     pub(super) fn all_owned(&mut self, atoms: &[Atom]) -> Vec<TokenStream> {
         let mut operands: Vec<_> = atoms.iter().rev().map(|atom| self.owned(atom)).collect();
         operands.reverse();
+        operands
+    }
+
+    /// The operands of a function that borrows those marked in `lent`.
+    pub(super) fn operands(&mut self, atoms: &[Atom], lent: &[bool]) -> Vec<TokenStream> {
+        // What is lent is noted first, so that it is not moved into the same call.
+        let mut operands = vec![TokenStream::new(); atoms.len()];
+        for index in (0..atoms.len()).filter(|&index| lent[index]) {
+            let value = self.receiver(&atoms[index]);
+            operands[index] = if self.is_lent(&atoms[index]) { value } else { quote!(#value.lend()) };
+        }
+        for index in (0..atoms.len()).rev().filter(|&index| !lent[index]) {
+            operands[index] = self.owned(&atoms[index]);
+        }
         operands
     }
 
@@ -178,6 +216,11 @@ impl<'a> Writer<'a> {
     fn steps(&mut self, body: &Body) -> TokenStream {
         let statement = |(var, expr): &(Var, Expr)| {
             let pattern = self.pattern(*var);
+            if let (true, Some((half, [pair]))) = (self.lent.contains(var), expr.primitive()) {
+                let (half, pair, at) =
+                    (format_ident!("{half}"), self.receiver(pair), self.generator.at(expr.span));
+                return quote!(let #pattern = #pair.#half()#at?;);
+            }
             let (want, of_type) = if self.booleans.contains(var) {
                 (Want::Bool, quote!(bool))
             } else {

@@ -27,7 +27,7 @@ use rustc_hash::FxHashMap;
 use self::body::Writer;
 use self::names::Names;
 use self::notes::Notes;
-use crate::analyse::{Cycles, Demands, Equalities};
+use crate::analyse::{Cycles, Demands, Equalities, Lending};
 use crate::ast::Var;
 use crate::code::{FunctionId, Kind, Op, Procedure, ProcedureId};
 use crate::cps::Program;
@@ -76,6 +76,7 @@ struct Generator<'a> {
     demands: Demands,
     equalities: Equalities,
     recursion: Cycles,
+    lending: Lending,
     /// Only if the program is to explain itself.
     notes: Option<Notes>,
     /// Which functions may return a tail call that is still to be made.
@@ -128,6 +129,7 @@ impl<'a> Generator<'a> {
             equalities: Equalities::of(program),
             recursion: Cycles::of_calls(&program.functions),
             notes: Notes::of(program, sources, explain),
+            lending: Lending::of(program),
             bounces: bouncing_functions(program),
             names,
             function_names,

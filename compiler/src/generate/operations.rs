@@ -95,7 +95,9 @@ impl Writer<'_> {
             Op::Copy => Typed::Value(self.owned(&operands[0])),
             Op::Primitive(primitive) => self.primitive(primitive, operands),
             Op::Call(callee) => {
-                let (name, operands) = (&generator.function_names[callee.0], self.all_owned(operands));
+                let operands = self.operands(operands, generator.lending.of_function(callee));
+                let twin = self.twin.as_ref().filter(|(function, _)| *function == callee);
+                let name = twin.map_or(&generator.function_names[callee.0], |(_, twin)| twin);
                 let call = quote!(#name(#(#operands),*));
                 if generator.bounces[callee.0] { Typed::Bouncing(call) } else { Typed::Fallible(call) }
             }
@@ -183,6 +185,12 @@ impl Writer<'_> {
             ("cons", [_, _], ..) => {
                 let halves = self.all_owned(operands);
                 Typed::Value(quote!(Value::cons(#(#halves),*)))
+            }
+            ("list", [_] | [_, _] | [_, _, _], ..) => {
+                let elements = self.all_owned(operands).into_iter();
+                Typed::Value(
+                    elements.rfold(quote!(Value::NULL), |rest, element| quote!(Value::cons(#element, #rest))),
+                )
             }
             ("list", ..) => {
                 let elements = self.all_owned(operands);

@@ -1,7 +1,7 @@
 //! Functions, and the code of procedures that are used as values.
 
-use proc_macro2::{Literal, TokenStream};
-use quote::quote;
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
 use ranked_runtime::procedure::Arity;
 
 use super::Generator;
@@ -11,16 +11,49 @@ use crate::ast::Var;
 use crate::code::{FunctionId, Kind, Op, Procedure, ProcedureId};
 use crate::primitives::is_higher_order;
 
+/// The most expressions that a function may have and be unrolled.
+const UNROLLED_SIZE: usize = 20;
+
 impl Generator<'_> {
     pub(super) fn function(&self, id: FunctionId) -> TokenStream {
-        let function = &self.program.functions[id.0];
-        let mut writer = Writer::for_body(self, &function.parameters, &function.body);
+        let name = &self.function_names[id.0];
+        let at = self.at(self.program.functions[id.0].body.tail.span);
+        let check = self.may_recur(id).then(|| quote!(rt::check_stack()#at?;));
+        if !self.is_worth_unrolling(id) {
+            return self.definition(id, name, None, check);
+        }
+        let again = format_ident!("{name}_inlined_");
+        let (outer, inner) =
+            (self.definition(id, name, Some(&again), check), self.definition(id, &again, None, None));
+        quote!(#outer #[inline(always)] #inner)
+    }
+
+    /// The function under `name`. Its calls of itself go to `twin`, if it has one.
+    fn definition(
+        &self,
+        id: FunctionId,
+        name: &Ident,
+        twin: Option<&Ident>,
+        check: Option<TokenStream>,
+    ) -> TokenStream {
+        let (function, lent) = (&self.program.functions[id.0], self.lending.of_function(id));
+        let mut writer = Writer::for_body(self, &function.parameters, lent, &function.body);
+        writer.twin = twin.map(|twin| (id, twin.clone()));
         let body = writer.body(&function.body, Want::Return);
         let parameters = writer.patterns(&function.parameters);
-        let at = self.at(function.body.tail.span);
-        let check = self.may_recur(id).then(|| quote!(rt::check_stack()#at?;));
-        let name = &self.function_names[id.0];
-        quote!(fn #name(#(#parameters: Value),*) -> Result { #check #body })
+        let types = lent.iter().map(|&is_lent| if is_lent { quote!(Lent<'_>) } else { quote!(Value) });
+        quote!(fn #name(#(#parameters: #types),*) -> Result { #check #body })
+    }
+
+    /// In a small function that calls itself twice, the calls are most of the work. Inlining one
+    /// level halves them.
+    fn is_worth_unrolling(&self, id: FunctionId) -> bool {
+        let (mut size, mut own_calls) = (0, 0);
+        self.program.functions[id.0].body.each_expr(&mut |_, expr| {
+            size += 1;
+            own_calls += usize::from(matches!(expr.kind, Kind::Op(Op::Call(callee), _) if callee == id));
+        });
+        own_calls == 2 && size <= UNROLLED_SIZE
     }
 
     fn may_recur(&self, id: FunctionId) -> bool {
@@ -71,18 +104,21 @@ impl Generator<'_> {
     /// The arm that runs `function` if the number of arguments fits.
     fn clause(&self, arity: Arity, function: FunctionId, captured: &[Var]) -> TokenStream {
         let count = Literal::usize_unsuffixed(arity.min);
-        let required =
-            (0..arity.min).map(Literal::usize_unsuffixed).map(|index| quote!(arguments[#index].clone()));
+        let required = (0..arity.min).map(Literal::usize_unsuffixed).map(|index| quote!(arguments[#index]));
         let rest = arity.max.is_none().then(|| quote!(rt::rest(&arguments[#count..])));
         let own = arity.min + usize::from(rest.is_some());
         let free = self.program.functions[function.0].parameters[own..].iter().map(|var| {
             let index = Literal::usize_unsuffixed(
                 captured.binary_search(var).expect("a closure holds its clauses' free variables"),
             );
-            quote!(captured[#index].clone())
+            quote!(captured[#index])
         });
         let pattern = if rest.is_some() { quote!(#count..) } else { quote!(#count) };
-        let (name, operands) = (&self.function_names[function.0], required.chain(rest).chain(free));
+        let pass = |(value, &is_lent): (TokenStream, &bool)| {
+            if is_lent { quote!(#value.lend()) } else { quote!(#value.clone()) }
+        };
+        let operands = required.chain(rest).chain(free).zip(self.lending.of_function(function)).map(pass);
+        let name = &self.function_names[function.0];
         quote!(#pattern => #name(#(#operands),*))
     }
 }

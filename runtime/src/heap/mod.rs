@@ -24,4 +24,4 @@ pub(crate) use lend::{lend_watch, with_borrowed_watch};
 pub use object::{Gc, Head, Object, Record, View};
 pub(crate) use pool::prepare_thread;
 pub use slot::Slot;
-pub use word::{Pair, Value};
+pub use word::{Lent, Pair, Value};

@@ -1,8 +1,10 @@
 //! The tagged word: immediates, pairs and reference counts.
 
 use std::cell::{Cell, RefCell};
+use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::num::NonZero;
+use std::ops::Deref;
 use std::ptr::NonNull;
 
 use super::{object, pool};
@@ -27,6 +29,36 @@ const DROP_DEPTH: u32 = 64;
 pub struct Value(NonNull<u8>);
 
 const _: () = assert!(size_of::<Option<Value>>() == 8, "a value is one 64-bit word");
+
+/// A borrowed value. Unlike a `&Value`, it is the word itself, so it can stay in a register.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Lent<'a>(NonNull<u8>, PhantomData<&'a Value>);
+
+impl Deref for Lent<'_> {
+    type Target = Value;
+
+    #[inline(always)]
+    fn deref(&self) -> &Value {
+        // SAFETY: both are the same word, and the lender keeps what it points at alive.
+        unsafe { &*(&raw const *self).cast() }
+    }
+}
+
+impl<'a> Lent<'a> {
+    /// The pair, if it is one, for as long as the loan lasts.
+    #[inline(always)]
+    pub fn pair(self) -> Option<&'a Pair> {
+        // SAFETY: the pair lives as long as the lender, and not only as long as this copy.
+        self.as_pair().map(|pair| unsafe { &*std::ptr::from_ref(pair) })
+    }
+
+    /// A value of its own.
+    #[inline]
+    pub fn to_value(self) -> Value {
+        Value::clone(&self)
+    }
+}
 
 /// What every pair and object starts with.
 #[repr(C)]
@@ -85,6 +117,18 @@ impl Value {
     const fn immediate(bits: usize) -> Self {
         // SAFETY: the tag of every immediate has a bit set.
         Self(NonNull::without_provenance(unsafe { NonZero::new_unchecked(bits) }))
+    }
+
+    /// Borrows the value.
+    #[inline(always)]
+    pub fn lend(&self) -> Lent<'_> {
+        Lent(self.0, PhantomData)
+    }
+
+    /// The small integer whose word, but for its tag, is `twice`.
+    #[inline(always)]
+    pub(crate) fn half_of(twice: i64) -> Self {
+        Self::immediate(twice as usize | 1)
     }
 
     /// The word itself. Two live values with the same bits are one value.

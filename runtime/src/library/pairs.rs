@@ -102,9 +102,14 @@ primitives!(
     /// Calls `procedure` with the arguments, of which the last is a list of further ones.
     #[scheme("apply", Pure)]
     fn apply(procedure: Procedure, first: &Value, more: Rest) -> Result<Tail> {
-        let mut arguments: SmallVec<[&Value; 16]> = [first].into_iter().chain(more.iter().copied()).collect();
-        let last = arguments.pop().unwrap_or(first);
-        arguments.extend(last.as_list().ok_or_else(|| Raise::contract("list?", last))?);
+        let mut arguments = SmallVec::<[&Value; 16]>::new();
+        let mut last = first;
+        more.iter().for_each(|&next| arguments.push(std::mem::replace(&mut last, next)));
+        let mut elements = last.elements();
+        elements.by_ref().for_each(|element| arguments.push(element));
+        if !elements.rest().is_null() {
+            return Err(Raise::contract("list?", last));
+        }
         Ok(procedure.tail_call(&arguments))
     }
 );

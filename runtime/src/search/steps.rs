@@ -119,7 +119,7 @@ impl Search {
     }
 
     fn answer(&mut self, k: &Cont, value: Value) {
-        self.learn(self.here.trail, self.clock);
+        self.learn(self.here.trail, self.here.rank);
         self.here.world = Value::NULL;
         if self.is_first_value(k, &value) {
             let (scope, clock) = (self.here.scope, self.clock);

@@ -126,7 +126,7 @@ impl Search {
         }
         if mark == Trail::NONE {
             // There is nothing to learn from. To release too soon costs time, but is never wrong.
-            return self.learn(self.here.trail, self.clock);
+            return self.learn(self.here.trail, self.now);
         }
         self.wait(mark, None);
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Equivalence, Store, Table, Value, View};
+use super::{Equivalence, Store, Str, Table, Value, View};
 use crate::library::bytes::Bytes;
 use crate::stack::check_stack;
 
@@ -72,6 +72,9 @@ struct Comparison {
 
 impl Comparison {
     fn run(a: &Value, b: &Value, sense: Sense) -> bool {
+        if let (Some(s), Some(t)) = (a.get::<Str>(), b.get::<Str>()) {
+            return same_strings(s, t, sense);
+        }
         let mut comparison =
             Self { sense, pending: Vec::new(), containers: 0, assumed: FxHashSet::default() };
         let mut same = comparison.compare(a, b, RECURSION);
@@ -105,12 +108,9 @@ impl Comparison {
     }
 
     fn compare_objects(&mut self, a: &Value, b: &Value, depth: u32) -> bool {
-        let by_identity =
-            |store: Store, mutable: bool| self.sense == Sense::State && mutable && store.can_change();
+        let by_identity = |store, mutable| self.sense.is_by_identity(store, mutable);
         match (a.view(), b.view()) {
-            (View::Str(s), View::Str(t)) => {
-                !by_identity(Store::Strings, s.mutable || t.mutable) && *s.chars() == *t.chars()
-            }
+            (View::Str(s), View::Str(t)) => same_strings(s, t, self.sense),
             (View::Vector(v), View::Vector(w)) => {
                 !by_identity(Store::Vectors, v.mutable || w.mutable)
                     && v.slots.len() == w.slots.len()
@@ -171,6 +171,18 @@ impl Comparison {
         self.containers += 1;
         self.containers > UNWATCHED && !self.assumed.insert((a.bits(), b.bits()))
     }
+}
+
+impl Sense {
+    fn is_by_identity(self, store: Store, mutable: bool) -> bool {
+        self == Self::State && mutable && store.can_change()
+    }
+}
+
+/// Most strings are short, and for those a loop beats a call of `memcmp`.
+#[inline]
+fn same_strings(s: &Str, t: &Str, sense: Sense) -> bool {
+    !sense.is_by_identity(Store::Strings, s.mutable || t.mutable) && s.chars().iter().eq(t.chars().iter())
 }
 
 #[inline]

@@ -13,7 +13,7 @@ mod text;
 use std::any::Any;
 use std::fmt;
 
-pub use crate::heap::{Gc, Head, Object, Pair, Record, Slot, Value, View};
+pub use crate::heap::{Gc, Head, Lent, Object, Pair, Record, Slot, Value, View};
 pub use containers::{Boxed, Tuple, Vector};
 pub use equal::Sense;
 pub use hash::mix;

@@ -16,7 +16,7 @@ primitives!(
     /// The sum of the numbers; 0 if there are none.
     #[scheme("+" | "fl+" | "fx+", Pure)]
     fn add(numbers: Rest) -> Result {
-        reduce(0, numbers, number::add)
+        reduce(0, numbers, crate::ops::add)
     }
 
     /// `first` minus the others, or with no others its negation.
