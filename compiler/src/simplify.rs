@@ -262,8 +262,9 @@ impl Simplifier<'_> {
 
     /// The procedure or the constant that is the only value of `source`, or else `source`.
     fn certain_value(&self, source: Expr) -> Result<Expr, Expr> {
-        let is_certain =
-            |expr: &Expr| matches!(expr.kind, Kind::Lambda(_) | Kind::Constant(_)) || self.named_procedure(expr).is_some();
+        let is_certain = |expr: &Expr| {
+            matches!(expr.kind, Kind::Lambda(_) | Kind::Constant(_)) || self.named_procedure(expr).is_some()
+        };
         match source.kind {
             Kind::Ranked(form) => match *form {
                 Ranked::Truth(value) if is_certain(&value) => Ok(value),

@@ -27,8 +27,8 @@ pub struct Search {
     pub(super) here: Here,
     /// The greatest rank that the root has reached.
     pub(super) clock: Rank,
- /// The rank of the root's latest task. It is below the clock while something catches up.
- pub(super) now: Rank,
+    /// The rank of the root's latest task. It is below the clock while something catches up.
+    pub(super) now: Rank,
     /// Scopes that have work below a rank at which they said they had none, with that rank.
     pub(super) behind: Vec<(ScopeId, Rank)>,
     /// Whether the scopes have been found to consume each other in a cycle.
@@ -130,7 +130,8 @@ impl Search {
                 history: History::EMPTY,
                 blocks: 0,
             },
-            clock: Rank::ZERO, now: Rank::ZERO,
+            clock: Rank::ZERO,
+            now: Rank::ZERO,
             behind: Vec::new(),
             cyclic: false,
             turns: 0,
