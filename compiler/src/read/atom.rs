@@ -1,6 +1,7 @@
 //! The meaning of a single token. Literals are decoded by the runtime's own `read`.
 
 use ranked_runtime::raise::Cause;
+use ranked_runtime::read::lexeme::symbol_name;
 use ranked_runtime::{Value, number};
 
 use super::{Context, Datum, Id, Result, Rule, Shape, Syntax};
@@ -28,9 +29,9 @@ pub(super) fn read(rule: Rule, text: &str, span: Span) -> Result<Syntax> {
                     "type a straight `\"` or `'`; word processors and PDF files turn them into curly ones",
                 ));
         }
-        Rule::word if text.contains(['|', '\\']) => Datum::Id(Id::new(&unescape(text), Context::SOURCE)),
+        Rule::word if text.contains(['|', '\\']) => Datum::Id(Id::new(&symbol_name(text), Context::SOURCE)),
         Rule::word | Rule::boolean | Rule::truth => word(text, Context::SOURCE),
-        Rule::keyword => Datum::Atom(Value::keyword(&unescape(&text[2..]))),
+        Rule::keyword => Datum::Atom(Value::keyword(&symbol_name(&text[2..]))),
         Rule::regexp => {
             let shape = if text.starts_with("#rx") { Shape::Regexp } else { Shape::Pregexp };
             return Ok(Syntax::list([read(Rule::string, &text[3..], span)?], span).shaped(shape));
@@ -60,20 +61,6 @@ pub(super) fn check_language(text: &str, span: Span) -> Result<()> {
         other => Err(Diagnostic::new(span, format!("the language `{other}` is not supported"))
             .with_hint("write `#lang racket`, or leave the line out")),
     }
-}
-
-/// The spelling of a symbol, less its bars and backslashes.
-fn unescape(text: &str) -> String {
-    let mut name = String::new();
-    let mut chars = text.chars();
-    while let Some(c) = chars.next() {
-        match c {
-            '|' => name.extend(chars.by_ref().take_while(|&c| c != '|')),
-            '\\' => name.extend(chars.next()),
-            _ => name.push(c),
-        }
-    }
-    name
 }
 
 /// Explains why no token starts `rest`.
