@@ -3,48 +3,58 @@
 mod common;
 
 use std::fs::{self, File};
-use std::path::Path;
-use std::process::{Output, Stdio};
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-fn run(example: &str, files: &[&Path], input: Stdio) -> Output {
-    let mut command = common::rksc();
-    command.args(["run", &format!("examples/{example}.rks"), "--"]).args(files).stdin(input).output().unwrap()
+/// Each example, with the files of `examples/data` that are its arguments.
+const READERS: [(&str, &[&str]); 4] = [
+    ("diagnose", &["adder.bench", "adder.cases.json"]),
+    ("bayes-net", &["garden.bif", "garden.cases.json"]),
+    ("spell", &["words.txt"]),
+    ("citations", &["citations.txt"]),
+];
+
+/// What an example prints, or else its complaint, if `save` is how each of its files was saved.
+fn run_saved(example: &str, save: impl Fn(&str, String) -> Vec<u8>) -> Result<String, String> {
+    let folder = tempfile::TempDir::with_prefix("données é ").unwrap();
+    let write = |name: &str, text| -> PathBuf {
+        let path = folder.path().join(name);
+        fs::write(&path, save(name, text)).unwrap();
+        path
+    };
+    let (_, files) = READERS.into_iter().find(|&(name, _)| name == example).unwrap();
+    let files =
+        files.iter().map(|name| write(name, fs::read_to_string(format!("examples/data/{name}")).unwrap()));
+    let typed = File::open(write("typed", "rnak\nsurprize\n".to_owned())).unwrap();
+
+    let program = format!("examples/{example}.rks");
+    let output = common::rksc().args(["run", &program, "--"]).args(files).stdin(typed).output().unwrap();
+    match output.status.code() {
+        Some(0) => Ok(String::from_utf8(output.stdout).unwrap()),
+        Some(1) => Err(String::from_utf8(output.stderr).unwrap()),
+        _ => panic!("{output:?}"),
+    }
 }
 
-/// The JSON lines that an example prints for a model and its cases.
-fn answers(example: &str, model: &Path, cases: &str) -> Vec<Value> {
-    let output = run(example, &[model, &Path::new("examples/data").join(cases)], Stdio::null());
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout)
-        .unwrap()
-        .lines()
-        .map(|line| serde_json::from_str(line).unwrap())
-        .collect()
+fn run(example: &str) -> String {
+    run_saved(example, |_, text| text.into()).unwrap()
+}
+
+fn json_lines(example: &str) -> Vec<Value> {
+    run(example).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 #[test]
-fn a_circuit_gets_all_its_minimum_diagnoses_however_the_file_was_saved() {
-    let (folder, clean) = (tempfile::tempdir().unwrap(), Path::new("examples/data/adder.bench"));
-    let found = answers("diagnose", clean, "adder.cases.json");
+fn a_circuit_gets_all_its_minimum_diagnoses() {
+    let found = json_lines("diagnose");
     assert_eq!(found[1], json!({"min_faults": 1, "diagnoses": [["carry0"]]}));
     assert_eq!(found[2]["diagnoses"], json!([["both", "sum0"], ["carry", "sum0"], ["passed", "sum0"]]));
-
-    let saved = folder.path().join("adder.bench");
-    fs::write(&saved, format!("\u{feff}{}", fs::read_to_string(clean).unwrap().replace('\n', "\r\n")))
-        .unwrap();
-    assert_eq!(answers("diagnose", &saved, "adder.cases.json"), found);
-
-    fs::write(&saved, "INPUT(a)\nOUTPUT(b)\nb = MAYBE(a)\n").unwrap();
-    let faulty = run("diagnose", &[&saved, Path::new("examples/data/adder.cases.json")], Stdio::null());
-    assert_eq!(faulty.status.code(), Some(1));
-    assert!(String::from_utf8_lossy(&faulty.stderr).contains("adder.bench:3:"));
 }
 
 #[test]
 fn a_network_gets_its_likeliest_explanations_and_impossible_evidence_none() {
-    let found = answers("bayes-net", Path::new("examples/data/garden.bif"), "garden.cases.json");
+    let found = json_lines("bayes-net");
     assert_eq!(
         found[0]["assignments"][0],
         json!({"hose": "on", "lawn": "wet", "rain": "no", "sky": "clear"})
@@ -55,8 +65,46 @@ fn a_network_gets_its_likeliest_explanations_and_impossible_evidence_none() {
 
 #[test]
 fn a_misspelt_word_gets_every_nearest_word() {
-    let typed = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&typed, "rnak\nsurprize\n").unwrap();
-    let output = run("spell", &[Path::new("examples/data/words.txt")], File::open(&typed).unwrap().into());
-    assert_eq!(String::from_utf8_lossy(&output.stdout), "rnak\t2\trank,rink\nsurprize\t1\tsurprise\n");
+    assert_eq!(run("spell"), "rnak\t2\trank,rink\nsurprize\t1\tsurprise\n");
+}
+
+#[test]
+fn data_means_the_same_however_it_was_saved() {
+    let ways: [fn(String) -> String; 7] = [
+        |text| format!("\u{feff}{text}"),
+        |text| text.replace('\n', "\r\n"),
+        |text| text.replace('\n', "\r"),
+        |text| text.replace('\n', "\n \n"),
+        |text| text.replace("  ", "\t"),
+        |text| text.replace(' ', "\u{a0}"),
+        |text| text.trim_end().to_owned(),
+    ];
+    for (example, _) in READERS {
+        let clean = Ok(run(example));
+        for (number, way) in ways.iter().enumerate() {
+            assert_eq!(run_saved(example, |_, text| way(text).into()), clean, "{example}, way {number}");
+        }
+    }
+}
+
+#[test]
+fn faulty_data_is_refused_with_its_place_and_cause() {
+    let refuses = |example, file: &str, spoil: &dyn Fn(String) -> Vec<u8>, cause: &str| {
+        let outcome = run_saved(example, |name, text| if name == file { spoil(text) } else { text.into() });
+        let complaint = outcome.expect_err(cause);
+        assert!(complaint.contains(&format!("{file}:{cause}")), "{complaint}");
+    };
+    let utf16 = |text: String| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let latin1 = |text: String| [b"\ncaf\xe9", text.as_bytes()].concat();
+    let with = |old: &'static str, new: &'static str| move |text: String| text.replace(old, new).into_bytes();
+    for (example, files) in READERS {
+        for file in files {
+            refuses(example, file, &utf16, "1: this looks like UTF-16");
+            refuses(example, file, &latin1, "2: this is not UTF-8");
+        }
+    }
+    refuses("diagnose", "adder.bench", &with("sum1 = XOR", "sum1 = MAYBE"), "17: unknown gate type");
+    refuses("diagnose", "adder.cases.json", &with("\"note\"", "“note”"), "2: JSON needs straight quotes");
+    refuses("diagnose", "adder.cases.json", &with("0}}\n]", "0}},\n]"), "10: this is not valid JSON");
+    refuses("bayes-net", "garden.cases.json", &with("stormy", "foggy"), "3: case 2: `sky` has no state");
 }
