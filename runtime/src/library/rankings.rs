@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::listing::{print_result, print_table};
 use crate::primitive::{arguments, primitives};
+use crate::program::progress::Printing;
 use crate::raise::{Raise, Result};
 use crate::search::{Rank, Row, Shared};
 use crate::value::{Opaque, Value};
@@ -33,6 +34,7 @@ primitives!(
     /// The rank of the first value, which normalising would subtract.
     #[scheme("#%least-rank", Pure)]
     fn least_rank(ranking: Shared) -> Result<Rank> {
+        let _progress = Printing::begin(&ranking);
         ranking.least_rank()
     }
 
@@ -140,8 +142,12 @@ impl Opaque for Fresh {
 }
 
 fn rows(ranking: &Shared, up_to: Rank) -> impl Iterator<Item = Result<(Value, Rank)>> {
+    let progress = Printing::begin(ranking);
     (0..).map_while(move |index| match ranking.row(index, up_to) {
-        Ok(Row::Found(value, rank)) => Some(Ok((value, rank))),
+        Ok(Row::Found(value, rank)) => {
+            progress.reach(rank);
+            Some(Ok((value, rank)))
+        }
         Ok(Row::Beyond | Row::End) => None,
         Err(raise) => Some(Err(raise)),
     })
