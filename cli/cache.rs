@@ -182,16 +182,30 @@ fn enter(store: &Path) -> io::Result<File> {
     std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
     folder.recursive(true).create(store)?;
     #[cfg(unix)]
-    {
-        use std::os::unix::fs::MetadataExt;
-        let found = store.metadata()?;
-        if found.uid() != rustix::process::geteuid().as_raw() || found.mode() & 0o022 != 0 {
-            return Err(io::Error::other("another user could change the programs in it"));
-        }
-    }
+    keep_private(store)?;
     let lock = open_lock(&store.join("lock"))?;
     lock.lock_shared()?;
     Ok(lock)
+}
+
+/// Refuses a store that another user could write to or swap, and closes one that others can read.
+#[cfg(unix)]
+fn keep_private(store: &Path) -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    const STICKY: u32 = 0o1000;
+
+    let user = rustix::process::geteuid().as_raw();
+    let (found, around) = (store.metadata()?, store.parent().unwrap_or(store).metadata()?);
+    let can_write = found.uid() != user || found.mode() & 0o022 != 0;
+    let can_swap = ![user, 0].contains(&around.uid()) || around.mode() & (STICKY | 0o002) == 0o002;
+    if can_write || can_swap {
+        return Err(io::Error::other("another user could change the programs in it"));
+    }
+    if found.mode() & 0o077 != 0 {
+        // On a read-only disk this fails, and nothing more is written there either.
+        let _ = fs::set_permissions(store, PermissionsExt::from_mode(found.mode() & 0o700));
+    }
+    Ok(())
 }
 
 fn unusable(store: &Path) -> String {

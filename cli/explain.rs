@@ -1,9 +1,12 @@
 //! The flags of `rksc run` that ask why. The program is then compiled to record its exceptions.
 
 use std::ffi::OsString;
-use std::path::{self, Path, PathBuf};
+use std::fs::File;
+use std::io;
+use std::path::{self, PathBuf};
 
 use clap::Args;
+use ranked_runtime::explain::spare_other_files;
 use ranked_runtime::settings::{EXPLAIN, REPORT};
 
 /// Which explanations to give.
@@ -32,6 +35,18 @@ impl Explaining {
 
 /// Refuses, before the program has run, a page that could not be written.
 fn page(text: &str) -> Result<PathBuf, String> {
-    let path = path::absolute(REPORT.parse(text)?).map_err(|error| error.to_string())?;
-    if path.parent().is_some_and(Path::is_dir) { Ok(path) } else { Err("there is no such folder".to_owned()) }
+    let path = REPORT.parse(text)?;
+    path::absolute(path).and_then(writable).map_err(|error| error.to_string())
+}
+
+fn writable(path: PathBuf) -> io::Result<PathBuf> {
+    let folder = path.parent().filter(|folder| folder.is_dir());
+    let folder = folder.ok_or_else(|| io::Error::other("there is no such folder"))?;
+    spare_other_files(&path)?;
+    if !path.exists() {
+        tempfile::tempfile_in(folder).map_err(|error| error.kind())?;
+    } else if path.is_file() || path.is_dir() {
+        File::options().append(true).open(&path)?;
+    }
+    Ok(path)
 }

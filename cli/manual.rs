@@ -31,24 +31,35 @@ struct Entry {
 /// The entry for `name`, as plain text.
 pub fn entry(name: &str) -> Result<String> {
     let chapters = chapters();
-    let entries = || chapters.iter().flat_map(|chapter| &chapter.entries);
-    let entry = entries().find(|entry| entry.names.contains(&name)).ok_or_else(|| {
-        let names = entries().flat_map(|entry| &entry.names);
-        let mut near: Vec<_> = names.map(|&known| (strsim::osa_distance(name, known), known)).collect();
-        near.retain(|&(distance, known)| {
-            distance <= name.len().div_ceil(4) || name.len() > 2 && known.contains(name)
-        });
-        near.sort_unstable();
-        let near: Vec<_> = near.iter().take(8).map(|&(_, known)| known).collect();
-        let hint = if near.is_empty() {
-            "`rksc doc --all` lists them".to_owned()
-        } else {
-            format!("try {}", near.join(", "))
-        };
-        anyhow!("`{name}` is not a built-in name: {hint}")
-    })?;
+    let entries: Vec<_> = chapters.iter().flat_map(|chapter| &chapter.entries).collect();
+    let entry = entries.iter().find(|entry| entry.names.contains(&name));
+    let entry =
+        entry.ok_or_else(|| anyhow!("`{name}` is not a built-in name: {}", advice(name, &entries)))?;
     let text: String = entry.description().lines().map(|line| format!("  {line}\n")).collect();
     Ok(format!("{}\n{text}", entry.usage))
+}
+
+/// What to look up instead of `name`: the forms that it is a word of, then the names that are like it.
+fn advice(name: &str, entries: &[&Entry]) -> String {
+    let is_word_of = |entry: &Entry| {
+        (name == "exc" || name.starts_with("#:"))
+            && entry.usage.split([' ', ')', '\n']).any(|word| word == name)
+    };
+    let mut near: Vec<_> =
+        entries.iter().filter(|entry| is_word_of(entry)).map(|entry| (0, entry.names[0])).collect();
+    for &known in entries.iter().flat_map(|entry| &entry.names) {
+        let distance = strsim::osa_distance(name, known);
+        if distance <= name.len().div_ceil(4) || name.len() > 2 && known.contains(name) {
+            near.push((distance, known));
+        }
+    }
+    near.sort_by_key(|&(distance, _)| distance);
+    let near: Vec<_> = near.iter().take(8).map(|&(_, known)| known).collect();
+    if near.is_empty() {
+        "`rksc doc --all` lists them".to_owned()
+    } else {
+        format!("try {}", near.join(", "))
+    }
 }
 
 /// Every entry, as a page of Markdown.

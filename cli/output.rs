@@ -29,13 +29,18 @@ pub fn tell(message: impl Display) {
     let _ = anstream::stderr().write_all(message.to_string().as_bytes());
 }
 
-/// Fails if `path` is one of the files that the program was made from.
+/// Fails if `path` is one of the files that the program was made from, or the source of another.
 pub fn refuse_source(path: &Path, program: &Program, required: &[SourceFile]) -> Result<()> {
     let Ok(target) = path.canonicalize() else { return Ok(()) };
     let mut sources = program.path.iter().chain(required.iter().map(|file| &file.path));
     ensure!(
         !sources.any(|source| source.canonicalize().is_ok_and(|source| source == target)),
         "{} is a source file of the program, and would be overwritten: give another name with -o",
+        path.display()
+    );
+    ensure!(
+        !target.extension().is_some_and(|ending| ending == "rks" || ending == "rkt"),
+        "{} is a source file, and would be overwritten: give another name with -o",
         path.display()
     );
     Ok(())

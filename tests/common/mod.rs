@@ -1,11 +1,16 @@
 //! What the tests of the `rksc` binary share.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-/// `rksc`, with a cache under `target/` that all tests share.
+/// `rksc`, with the shared cache and no input.
 pub fn rksc() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_rksc"));
-    command.env("RKSC_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")).stdin(Stdio::null());
+    command.env("RKSC_CACHE", cache()).stdin(Stdio::null());
     command
+}
+
+/// The cache that all tests share, under `target/`.
+pub fn cache() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")
 }

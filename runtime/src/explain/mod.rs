@@ -6,6 +6,8 @@ mod report;
 pub(crate) mod tables;
 mod text;
 
+pub use tables::spare_other_files;
+
 use crate::raise::{Fault, Place, Raise, Result};
 use crate::search::{Event, History, Rank, Shared};
 use crate::value::Value;

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter, Write as _};
 use std::ops::Range;
 
-use super::text::Line;
+use super::text::{Line, verdict_lines};
 use super::{Explanation, Site};
 use crate::raise::{Place, Source};
 use crate::search::{Rank, Verdict};
@@ -15,6 +15,8 @@ use crate::value::Value;
 
 /// A chart shows at most this many rows.
 const MOST_ROWS: usize = 500;
+/// A full bar stands for at least this rank, so that charts of small ranks can be compared.
+const LEAST_SCALE: Rank = Rank::new(5);
 
 /// The rankings that have been printed.
 pub(super) struct Report {
@@ -54,7 +56,7 @@ impl Row {
     }
 
     pub(super) fn failure(culprits: &[Verdict]) -> Self {
-        let reasons = culprits.iter().map(|culprit| format!("<p>{}</p>", Escaped(&culprit.to_string())));
+        let reasons = verdict_lines(culprits).into_iter().map(|line| format!("<p>{}</p>", Escaped(&line)));
         let sites = culprits.iter().map(|culprit| culprit.test).collect();
         Self { label: "Failure (empty ranking)".to_owned(), rank: None, sites, reasons: reasons.collect() }
     }
@@ -97,20 +99,21 @@ impl Report {
         let numbered = self.sites.iter().enumerate();
         let ranges: Vec<_> =
             numbered.filter_map(|(number, site)| Some((number, site.range_in(source)?))).collect();
-        let mut cuts: BTreeSet<_> = ranges.iter().flat_map(|(_, range)| [range.start, range.end]).collect();
-        cuts.insert(source.text.len());
-        write!(out, "<h2>{}</h2><div class=file><pre class=numbers aria-hidden=true>", Escaped(source.path))?;
-        (1..=source.text.lines().count()).try_for_each(|line| writeln!(out, "{line}"))?;
-        // HTML drops a newline that comes straight after this tag, so it gets one to drop.
-        out.write_str("</pre><pre>\n")?;
+        let line_ends = source.text.match_indices('\n').map(|(at, _)| at + 1).chain([source.text.len()]);
+        let cuts: BTreeSet<_> =
+            ranges.iter().flat_map(|(_, it)| [it.start, it.end]).chain(line_ends).collect();
+        write!(out, "<h2>{}</h2>\n<ol>", Escaped(source.path))?;
         let mut start = 0;
-        for end in cuts {
+        for end in cuts.into_iter().filter(|&end| end > 0) {
+            if start == 0 || source.text[..start].ends_with('\n') {
+                out.write_str("<li>")?;
+            }
             let within = ranges.iter().filter(|(_, range)| range.contains(&start));
             let sites = joined(within.map(|&(number, _)| number));
             write!(out, "<span data-sites=\"{sites}\">{}</span>", Escaped(&source.text[start..end]))?;
             start = end;
         }
-        out.write_str("</pre></div>\n")
+        out.write_str("</ol>\n")
     }
 }
 
@@ -126,25 +129,30 @@ impl Site {
 
 impl Display for Report {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let sources = self.sources();
+        let title = sources.first().map_or("Rankings".to_owned(), |it| format!("Rankings of {}", it.path));
         out.write_str(include_str!("report.html"))?;
-        out.write_str(
-            "<main><h1>Rankings</h1><p>A longer bar is more surprising. Choose a value to see why.</p>\n",
-        )?;
-        if self.charts.is_empty() {
-            out.write_str("<p>The program printed no ranking.</p>\n")?;
-        }
+        writeln!(out, "<title>{0}</title>\n<main><h1>{0}</h1>", Escaped(&title))?;
+        out.write_str(if self.charts.is_empty() {
+            "<p>The program printed no ranking.</p>\n"
+        } else {
+            "<p>A longer bar is more surprising. Choose a value to see why.</p>\n"
+        })?;
         for (number, chart) in (1..).zip(&self.charts) {
-            writeln!(out, "<section><h2>Ranking {number}</h2>\n{chart}</section>")?;
+            writeln!(
+                out,
+                "<section><header><h2>Ranking {number}</h2><span>rank</span></header>\n{chart}</section>"
+            )?;
         }
-        out.write_str("</main><aside>\n")?;
-        self.sources().into_iter().try_for_each(|source| self.write_source(out, source))?;
+        out.write_str("</main><aside>")?;
+        sources.into_iter().try_for_each(|source| self.write_source(out, source))?;
         out.write_str("</aside>\n")
     }
 }
 
 impl Display for Chart {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let greatest = self.rows.iter().filter_map(|(row, _)| row.rank).fold(Rank::new(1), Rank::max);
+        let greatest = self.rows.iter().filter_map(|(row, _)| row.rank).fold(LEAST_SCALE, Rank::max);
         for (Row { label, rank, reasons, .. }, sites) in &self.rows {
             let (sites, label) = (joined(sites.iter().copied()), Escaped(label));
             write!(out, "<details name=answer data-sites=\"{sites}\"><summary><code>{label}</code>")?;

@@ -1,10 +1,12 @@
 //! What `--explain` and `--report` do with the tables that a program prints.
 
-use std::fs;
-use std::path::PathBuf;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::report::{Report, Row};
+use super::text::verdict_lines;
 use crate::program::settings::Settings;
 use crate::raise::Result;
 use crate::search::{Rank, Shared};
@@ -29,7 +31,21 @@ pub(crate) fn finish_report() -> std::result::Result<(), String> {
     let Some(path) = PATH.get() else { return Ok(()) };
     // The lock is kept, in case two threads end the process at once.
     let report = report();
-    fs::write(path, report.to_string()).map_err(|error| format!("cannot write {}: {error}", path.display()))
+    let written = spare_other_files(path).and_then(|()| fs::write(path, report.to_string()));
+    written.map_err(|error| format!("cannot write {}: {error}", path.display()))
+}
+
+/// Fails if a page at `path` would overwrite something that is no page. The content tells, since a
+/// link can give a model or its data any name.
+pub fn spare_other_files(path: &Path) -> io::Result<()> {
+    let mut start = Vec::new();
+    if path.is_file() {
+        File::open(path)?.take(100).read_to_end(&mut start)?;
+    }
+    match String::from_utf8_lossy(&start).trim_start_matches('\u{feff}').trim_start().chars().next() {
+        None | Some('<') => Ok(()),
+        Some(_) => Err(io::Error::other("it would overwrite a file that is not a web page")),
+    }
 }
 
 /// Draws the row at `index` of a table, and gives the lines that go under it.
@@ -53,6 +69,6 @@ pub(crate) fn under_failure(ranking: &Shared) -> String {
     if PATH.get().is_some() {
         report().add(0, Row::failure(&culprits));
     }
-    let shown = culprits.iter().filter(|_| Settings::current().explain);
-    shown.map(|culprit| format!("        {culprit}\n")).collect()
+    let shown = verdict_lines(&culprits).into_iter().filter(|_| Settings::current().explain);
+    shown.map(|line| format!("        {line}\n")).collect()
 }

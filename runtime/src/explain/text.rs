@@ -89,8 +89,15 @@ impl Display for Explanation {
     }
 }
 
-impl Display for Verdict {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        write!(out, "the last candidates were ruled out at {} by {}", self.test.origin(), self.test.excerpt())
+/// Why a ranking is empty, if `culprits` are the tests to blame.
+pub(super) fn verdict_lines(culprits: &[Verdict]) -> Vec<String> {
+    let line = |Verdict { test, .. }: &Verdict| {
+        format!("the last candidates were ruled out at {} by {}", test.origin(), test.excerpt())
+    };
+    match culprits {
+        [] => vec![
+            "no test was seen to fail: look for a (failure), an empty list or a rank of +inf.0".to_owned(),
+        ],
+        _ => culprits.iter().map(line).collect(),
     }
 }
