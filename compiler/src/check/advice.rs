@@ -48,7 +48,7 @@ impl<'a> Adviser<'a> {
 
     /// An operand of a ranked form that belongs somewhere else in it.
     fn misplaced(&self, expr: &Expr, Clash { sort, need, .. }: &Clash) -> Option<Diagnostic> {
-        let form = self.sources.text(need.form).strip_prefix(['(', '['])?.split_whitespace().next()?;
+        let form = self.operator(need.form)?;
         let mut hint = format!("write {}", ranked_usage(form)?);
         let wanted = match need.want {
             Want::Rank => "a rank",
@@ -74,6 +74,15 @@ impl<'a> Adviser<'a> {
     fn ranking(&self, expr: &Expr, Clash { sort, need, .. }: &Clash) -> Option<Diagnostic> {
         let Sort::Ranking(_) = sort else { return None };
         let (message, hint) = match need.want {
+            // The call of a predicate is written by the form that takes it, and has that form's place.
+            Want::Test
+                if expr.span == need.form && self.operator(need.form).and_then(ranked_usage).is_some() =>
+            {
+                (
+                    "the predicate returns a ranking, which would always count as true",
+                    "bind that ranking with `rlet*`, and test its values after `#:when`",
+                )
+            }
             Want::Test => {
                 ("a ranking is used as a test", "test each of its values: (rlet* ([x ranking]) (if x … …))")
             }
@@ -102,6 +111,11 @@ impl<'a> Adviser<'a> {
         let mistake = Diagnostic::new(span, "a ranking is put in a list, and would print as #<ranking>")
             .with_hint("to rank the lists, bind it with `rlet*`, or write ($ list …), or `rmap` for `map`");
         if contains(form, span) { mistake } else { mistake.with_label(form, "it is printed here") }
+    }
+
+    /// The word that the form starts with.
+    fn operator(&self, form: Span) -> Option<&'a str> {
+        self.sources.text(form).strip_prefix(['(', '['])?.split_whitespace().next()
     }
 
     /// The user's expression, past the variables that macros have put it in.

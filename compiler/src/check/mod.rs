@@ -11,7 +11,7 @@ mod uses;
 
 use rustc_hash::FxHashSet;
 
-use crate::ast::{Expr, Kind, Program};
+use crate::ast::{Expr, Kind, Program, Var};
 use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
 use advice::Adviser;
@@ -68,7 +68,7 @@ fn each_expr<'a>(program: &'a Program, mut visit: impl FnMut(&'a Expr)) {
 
 impl Expr {
     /// The variable, if it is one.
-    fn variable(&self) -> Option<crate::ast::Var> {
+    fn variable(&self) -> Option<Var> {
         if let Kind::Var(var) = self.kind { Some(var) } else { None }
     }
 }
