@@ -4,6 +4,7 @@
 //! into Rust, and each of its diagnostics goes out at the token that caused it.
 
 mod model;
+mod position;
 mod string_form;
 mod token_form;
 
@@ -38,7 +39,7 @@ pub fn ranked(input: TokenStream) -> TokenStream {
     let model = match string_form::read(&tokens) {
         Some(model) => model,
         None if token_form::lacks_positions(&tokens) => return unreadable(),
-        None => token_form::read(tokens),
+        None => token_form::read(tokens, Span::call_site()),
     };
     model.map_err(|mistake| vec![mistake]).and_then(expand).unwrap_or_else(refuse)
 }

@@ -3,6 +3,7 @@
 use proc_macro::{Delimiter, Literal, Spacing, TokenTree};
 
 use crate::model::{Mistake, Model, Splice};
+use crate::position;
 
 /// The model, if the tokens are in the string form.
 pub fn read(tokens: &[TokenTree]) -> Option<Result<Model, Mistake>> {
@@ -14,8 +15,9 @@ pub fn read(tokens: &[TokenTree]) -> Option<Result<Model, Mistake>> {
         return None;
     }
     let span = literal.span();
-    let indent = span.column() + source.find('"')?;
-    let text = "\n".repeat(span.line().saturating_sub(1)) + &" ".repeat(indent) + &program;
+    let (line, column) = position::start(span);
+    let indent = column + source.find('"')?;
+    let text = "\n".repeat(line.saturating_sub(1)) + &" ".repeat(indent) + &program;
     Some(named_values(rest).map(|splices| Model { text, splices, tokens: vec![(0, span)] }))
 }
 
@@ -55,11 +57,11 @@ fn named_values(mut tokens: &[TokenTree]) -> Result<Vec<Splice>, Mistake> {
 
 fn starts_value(tokens: &[TokenTree]) -> bool {
     let [comma, TokenTree::Ident(_), TokenTree::Punct(sign), rest @ ..] = tokens else { return false };
-    let compares =
-        sign.spacing() == Spacing::Joint && matches!(rest, [TokenTree::Punct(next), ..] if *next == '=');
-    is_comma(comma) && *sign == '=' && !compares
+    let compares = sign.spacing() == Spacing::Joint
+        && matches!(rest, [TokenTree::Punct(next), ..] if next.as_char() == '=');
+    is_comma(comma) && sign.as_char() == '=' && !compares
 }
 
 fn is_comma(token: &TokenTree) -> bool {
-    matches!(token, TokenTree::Punct(punct) if *punct == ',')
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == ',')
 }

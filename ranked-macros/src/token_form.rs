@@ -6,13 +6,10 @@
 use proc_macro::{Delimiter, Group, Span, TokenTree};
 
 use crate::model::{Mistake, Model, Splice};
+use crate::position::{Position, end, start};
 
-/// A line and a column, from 1.
-type Position = (usize, usize);
-
-/// The model that the tokens spell.
-pub fn read(tokens: Vec<TokenTree>) -> Result<Model, Mistake> {
-    let call = Span::call_site();
+/// The model that the tokens of the macro's `call` spell.
+pub fn read(tokens: Vec<TokenTree>, call: Span) -> Result<Model, Mistake> {
     let mut reader = Reader {
         model: Model::default(),
         invocation: call
@@ -21,7 +18,7 @@ pub fn read(tokens: Vec<TokenTree>) -> Result<Model, Mistake> {
             .lines()
             .map(|line| line.chars().collect())
             .collect(),
-        origin: position(call),
+        origin: start(call),
         written: (1, 1),
         previous: None,
         comment_line: None,
@@ -34,10 +31,10 @@ pub fn read(tokens: Vec<TokenTree>) -> Result<Model, Mistake> {
 pub fn lacks_positions(tokens: &[TokenTree]) -> bool {
     match tokens {
         [TokenTree::Group(group), ..] if group.delimiter() != Delimiter::None => {
-            position(group.span_open()) == position(group.span_close())
+            start(group.span_open()) == start(group.span_close())
         }
         [first, .., last] => {
-            position(first.span()) == position(last.span()) && first.span().source_text().is_none()
+            start(first.span()) == start(last.span()) && first.span().source_text().is_none()
         }
         _ => false,
     }
@@ -100,8 +97,10 @@ impl Reader {
             self.model.text.insert(self.model.text.len() - 1, '(');
         }
         self.write(&if lifts { format!(" {name})") } else { format!("{name} ") }, span)?;
-        let is_block =
-            group.stream().into_iter().any(|token| matches!(token, TokenTree::Punct(it) if it == ';'));
+        let is_block = group
+            .stream()
+            .into_iter()
+            .any(|token| matches!(token, TokenTree::Punct(it) if it.as_char() == ';'));
         let expression = if is_block { TokenTree::from(group.clone()).into() } else { group.stream() };
         self.model.splices.push(Splice { name, expression, span });
         Ok(())
@@ -122,7 +121,7 @@ impl Reader {
             }
         }
         if text == ";" && !(self.touches_previous(span) && self.model.text.ends_with('#')) {
-            self.comment_line = Some(span.line());
+            self.comment_line = Some(start(span).0);
         }
         // Rust normalises the accents in a name. A lifetime's two tokens share one span.
         let spelling = source.filter(|_| matches!(token, TokenTree::Ident(_)) && !text.is_ascii());
@@ -132,10 +131,10 @@ impl Reader {
 
     /// Appends a token at its own place, or as near to it as a splice's variable has left room for.
     fn write(&mut self, text: &str, span: Span) -> Result<(), Mistake> {
-        let (line, column) = position(span);
+        let (line, column) = start(span);
         if self
             .previous
-            .is_some_and(|previous| (line, column) < position(previous) || span.file() != previous.file())
+            .is_some_and(|previous| (line, column) < start(previous) || span.file() != previous.file())
         {
             return Err(unfaithful(span, "another macro has moved the tokens here from their places"));
         }
@@ -160,11 +159,11 @@ impl Reader {
     }
 
     fn touches_previous(&self, span: Span) -> bool {
-        self.previous.is_some_and(|previous| position(span) <= position(previous.end()))
+        self.previous.is_some_and(|previous| start(span) <= end(previous))
     }
 
     fn is_in_comment(&self, span: Span) -> bool {
-        self.comment_line == Some(span.line())
+        self.comment_line == Some(start(span).0)
     }
 
     /// In `a//b` and `(// a b)`, Rust has dropped what was most likely meant as a name.
@@ -179,17 +178,13 @@ impl Reader {
 
     /// The rest of the source line after a token.
     fn following(&self, span: Span) -> &[char] {
-        let (line, column) = position(span.end());
+        let (line, column) = end(span);
         let first_column = if line == self.origin.0 { self.origin.1 } else { 1 };
         let rest = || {
             self.invocation.get(line.checked_sub(self.origin.0)?)?.get(column.checked_sub(first_column)?..)
         };
         rest().unwrap_or_default()
     }
-}
-
-fn position(span: Span) -> Position {
-    (span.line(), span.column())
 }
 
 fn unfaithful(span: Span, problem: &str) -> Mistake {
