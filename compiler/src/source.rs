@@ -16,6 +16,8 @@ pub struct File {
     /// Whether it is part of the prelude, to which no message should point.
     pub built_in: bool,
     line_starts: Vec<u32>,
+    /// The bytes that do not start a character, so that a column is found without counting.
+    inner_bytes: Vec<u32>,
 }
 
 /// The number of a file among its [`Sources`].
@@ -41,7 +43,12 @@ impl Sources {
         }
         let after_newlines = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
         let line_starts = std::iter::once(0).chain(after_newlines).collect();
-        self.files.push(File { path, text, built_in, line_starts });
+        let inner_bytes = if text.is_ascii() {
+            Vec::new()
+        } else {
+            (0..text.len() as u32).filter(|&at| !text.is_char_boundary(at as usize)).collect()
+        };
+        self.files.push(File { path, text, built_in, line_starts, inner_bytes });
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -60,8 +67,8 @@ impl Sources {
     pub fn position(&self, span: Span) -> (u32, u32) {
         let file = &self[span.file];
         let line = file.line_starts.partition_point(|&start| start <= span.start);
-        let before = &file.text[file.line_starts[line - 1] as usize..span.start as usize];
-        (line as u32, before.chars().count() as u32 + 1)
+        let characters = |end: u32| end - file.inner_bytes.partition_point(|&at| at < end) as u32;
+        (line as u32, characters(span.start) - characters(file.line_starts[line - 1]) + 1)
     }
 }
 

@@ -211,6 +211,14 @@ impl Expander<'_> {
     fn bindings(&mut self, core: Form, operands: &Syntax, span: Span) -> Result<(Vec<(Var, Expr)>, Expr)> {
         let (clauses, body) = clauses(core, operands, span)?;
         let values: Vec<_> = clauses.iter().map(|[name, value]| self.named_value(name, value)).collect();
+        let hint = match core {
+            Form::RankedLet => "the bindings of `rlet` do not see each other; write `rlet*`",
+            _ => "the bindings of `let` do not see each other; write `let*`",
+        };
+        for [name, value] in &clauses {
+            let later = Span { start: value.span.end, end: clauses[clauses.len() - 1][1].span.end, ..span };
+            self.explain_unbound(name, later, hint);
+        }
         self.in_frame(|this| {
             let vars =
                 clauses.iter().map(|[name, _]| this.bind_variable(name)).collect::<Result<Vec<_>>>()?;

@@ -133,7 +133,9 @@ impl Expander<'_> {
         let mut found = Vec::new();
         for rule in &transformer.rules {
             found.clear();
-            if self.matches(&rule.pattern, operands, transformer.scope, &mut found) {
+            let fits = self.matches(&rule.pattern, operands, transformer.scope, &mut found);
+            self.spend(0, form.span)?;
+            if fits {
                 let culprit =
                     transformer.built_in.then(|| self.scopes.culprit(head).unwrap_or(transformer).clone());
                 let site = Use { scope: transformer.scope, span: form.span, culprit };
@@ -172,6 +174,7 @@ impl Expander<'_> {
                 part.as_string().map_or_else(|| identifier(part).map(|id| id.name.to_string()), Ok)
             };
             let spelling = parts.elements().map(spell).collect::<Result<String>>()?;
+            self.spend(spelling.len(), form.span)?;
             replacements
                 .push((identifier(name)?, Id::new(&spelling, identifier(model)?.context).at(model.span)));
         }

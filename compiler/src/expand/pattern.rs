@@ -5,7 +5,7 @@ use std::ops::Range;
 use ranked_runtime::Value;
 
 use super::scope::Scope;
-use super::{Expander, Result};
+use super::{Expander, MAX_WORK, Result};
 use crate::diagnostic::Diagnostic;
 use crate::read::{Datum, Id, Shape, Syntax};
 
@@ -123,6 +123,7 @@ impl PatternCompiler<'_> {
 
 impl Expander<'_> {
     /// Whether `form` fits a pattern written at `scope`. Adds what its variables matched to `found`.
+    /// It gives up at the limit on work, which the caller then reports.
     pub(super) fn matches(
         &mut self,
         pattern: &Pattern,
@@ -160,12 +161,12 @@ impl Expander<'_> {
                 let mut columns: Vec<_> = variables.clone().map(|_| Vec::new()).collect();
                 let (mut elements, first) = (form.elements(), found.len());
                 for form in elements.by_ref().take(count) {
-                    if !self.matches(element, form, scope, found) {
+                    self.work += 1;
+                    if self.work > MAX_WORK || !self.matches(element, form, scope, found) {
                         return false;
                     }
                     columns.iter_mut().zip(found.drain(first..)).for_each(|(column, cell)| column.push(cell));
                 }
-                self.work += count;
                 found.extend(columns.into_iter().map(Match::Many));
                 self.matches(rest, elements.rest(), scope, found)
             }

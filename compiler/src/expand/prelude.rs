@@ -82,7 +82,7 @@ pub fn manual() -> Vec<Chapter> {
         heading: text.lines().next().unwrap_or_default().trim_start_matches([';', ' ']),
         entries: definitions(text)
             .filter(|definition| is_public(definition.name))
-            .map(|definition| Entry { name: definition.name, documentation: definition.comment().join("\n") })
+            .map(|definition| Entry { name: definition.name, documentation: definition.documentation() })
             .collect(),
     });
     std::iter::once(Chapter { heading: "Core forms", entries: forms.collect() }).chain(files).collect()
@@ -99,8 +99,8 @@ struct Definition {
     is_struct: bool,
     /// The text of the file up to the form.
     before: &'static str,
-    /// Where the next form starts.
-    end: usize,
+    /// The text from there to the next form.
+    source: &'static str,
 }
 
 fn definitions(text: &'static str) -> impl Iterator<Item = Definition> {
@@ -108,11 +108,36 @@ fn definitions(text: &'static str) -> impl Iterator<Item = Definition> {
     starts().zip(starts().skip(1).chain([text.len()])).map(|(start, end)| {
         let mut words = text[start..].split(['(', ')', ' ', '\n']).filter(|word| !word.is_empty());
         let is_struct = words.next() == Some("struct");
-        Definition { name: words.next().unwrap_or_default(), is_struct, before: &text[..start], end }
+        Definition {
+            name: words.next().unwrap_or_default(),
+            is_struct,
+            before: &text[..start],
+            source: &text[start..end],
+        }
     })
 }
 
 impl Definition {
+    /// Its comment, under the header of the procedure if the comment does not open with a usage.
+    fn documentation(&self) -> String {
+        let comment = self.comment().join("\n");
+        match self.header().filter(|_| comment.starts_with(|first| first != '(')) {
+            Some(header) => format!("{}\n{comment}", header.split_whitespace().collect::<Vec<_>>().join(" ")),
+            None => comment,
+        }
+    }
+
+    /// The `(name parameter …)` of a procedure.
+    fn header(&self) -> Option<&'static str> {
+        let rest = self.source.strip_prefix("(define ").filter(|rest| rest.starts_with('('))?;
+        let mut depth = 0;
+        let end = rest.find(|c| {
+            depth += i32::from(c == '(') - i32::from(c == ')');
+            depth == 0
+        })?;
+        Some(&rest[..=end])
+    }
+
     /// The lines of the `;;` comment above it.
     fn comment(&self) -> Vec<&'static str> {
         let lines = self
@@ -160,7 +185,8 @@ impl Prelude {
         for &(path, text) in FILES {
             let file = sources.add(path.to_owned(), text.to_owned(), true);
             for definition in definitions(text) {
-                let span = Span { file, start: definition.before.len() as u32, end: definition.end as u32 };
+                let start = definition.before.len() as u32;
+                let span = Span { file, start, end: start + definition.source.len() as u32 };
                 prelude.definitions.insert(definition.name, definition);
                 if definition.is_struct {
                     prelude.unread_structs.push((definition.name, span));

@@ -5,13 +5,14 @@
 //! ```
 
 use ranked_runtime::Value;
-use ranked_runtime::value::{Boxed, Slot, Vector};
+use ranked_runtime::read::Compound;
+use ranked_runtime::value::{Boxed, Equivalence, Slot};
 
 use super::forms::Form;
 use super::{Expander, Result, constant};
 use crate::ast::{Expr, Kind};
 use crate::diagnostic::Diagnostic;
-use crate::read::{self, Datum, Shape, Syntax};
+use crate::read::{Datum, Shape, Syntax};
 use crate::source::Span;
 
 /// How many quasiquotes lie between a datum and the outermost one; `None` under a plain quote.
@@ -112,6 +113,10 @@ impl Expander<'_> {
         let span = parts.span;
         let list = self.quoted(parts, level)?;
         let first = |list: &Value| list.elements().next().cloned().unwrap_or(Value::VOID);
+        let literal = |compound: Compound, parts: &Value| {
+            let value = compound.of(parts.elements().cloned().collect(), false);
+            value.map(|value| constant(value, span)).map_err(|problem| Diagnostic::new(span, problem))
+        };
         Ok(match (shape, &list.kind) {
             (Shape::Truth, _) => list,
             (Shape::Regexp | Shape::Pregexp, _) => {
@@ -123,16 +128,14 @@ impl Expander<'_> {
                 );
                 self.once("regexp", regexp)
             }
-            (Shape::Vector, Kind::Constant(elements)) => {
-                let slots = elements.elements().cloned().map(Slot::new).collect();
-                constant(Value::new(Vector { slots, mutable: false }), span)
-            }
             (Shape::Box, Kind::Constant(content)) => {
                 constant(Value::new(Boxed { slot: Slot::new(first(content)), mutable: false }), span)
             }
-            (_, Kind::Constant(parts)) => {
-                constant(read::literal(&format!("{}{}", shape.prefix(), parts.written()), span)?, span)
-            }
+            (Shape::Vector, Kind::Constant(parts)) => literal(Compound::Vector, parts)?,
+            (Shape::Hash, Kind::Constant(parts)) => literal(Compound::Hash(Equivalence::Equal), parts)?,
+            (Shape::HashEqv, Kind::Constant(parts)) => literal(Compound::Hash(Equivalence::Eqv), parts)?,
+            (Shape::HashEq, Kind::Constant(parts)) => literal(Compound::Hash(Equivalence::Eq), parts)?,
+            (Shape::Prefab, Kind::Constant(parts)) => literal(Compound::Prefab, parts)?,
             (Shape::Vector, _) => self.call_built_in("list->vector", vec![list], span),
             (Shape::Box, _) => {
                 let content = self.call_built_in("car", vec![list], span);

@@ -10,6 +10,8 @@ use crate::source::Span;
 
 /// Only so many names get a suggestion, since each is compared with every name in scope.
 const MAX_SUGGESTIONS: usize = 50;
+/// Nor does a name of more bytes than this, since a comparison takes quadratic time.
+const LONGEST_MISSPELLING: usize = 100;
 
 /// Characters of no width that come along with text copied from the web.
 const INVISIBLE: [char; 5] = ['\u{ad}', '\u{200b}', '\u{200c}', '\u{200d}', '\u{2060}'];
@@ -25,7 +27,9 @@ pub fn as_truth(id: &Id, span: Span) -> Option<Syntax> {
 impl Expander<'_> {
     /// Reports that the form at `span` starts with a name that has no binding.
     pub(super) fn unbound_operator(&mut self, id: &Id, span: Span) -> Expr {
-        if self.suggestion(id).is_some_and(|meant| looks_like_definition(&meant) && self.is_syntax(&meant)) {
+        let is_new = !self.errors.unbound.contains_key(id.name.as_str());
+        let meant = is_new.then(|| self.suggestion(id)).flatten();
+        if meant.is_some_and(|meant| looks_like_definition(&meant) && self.is_syntax(&meant)) {
             let error = self.not_defined(id, span);
             self.errors.ordinary.push(error);
             self.errors.lost_definition = true;
@@ -45,9 +49,20 @@ impl Expander<'_> {
         constant((), span)
     }
 
+    /// Gives `hint` to the error for `name`, if that was found unbound within `span`.
+    pub(super) fn explain_unbound(&mut self, name: &Syntax, span: Span, hint: &str) {
+        if let Some(error) = name.as_name().and_then(|name| self.errors.unbound.get_mut(name))
+            && error.span.file == span.file
+            && (span.start..span.end).contains(&error.span.start)
+        {
+            error.hint = Some(hint.to_owned());
+        }
+    }
+
     fn not_defined(&self, id: &Id, span: Span) -> Diagnostic {
         let hint = match id.name.as_str() {
             "!=" => Some("write (not (= a b)), or (not (equal? a b))".to_owned()),
+            "exc" => Some("it belongs in (nrm normal exc [rank] exceptional)".to_owned()),
             name if name.contains(INVISIBLE) => {
                 Some("it has an invisible character in it; type it again".to_owned())
             }
@@ -70,7 +85,7 @@ impl Expander<'_> {
     /// The name in scope that is spelt most like `id`. The program's own names win a tie.
     fn suggestion(&self, id: &Id) -> Option<String> {
         let written = id.name.as_str();
-        if self.errors.unbound.len() >= MAX_SUGGESTIONS {
+        if self.errors.unbound.len() >= MAX_SUGGESTIONS || written.len() > LONGEST_MISSPELLING {
             return None;
         }
         let modules = self.modules.visible_from(self.scopes.current().module);

@@ -8,6 +8,9 @@ use super::{Context, Datum, Id, Result, Rule, Shape, Syntax};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
+/// How many bytes a name or a number may have. Reading a number takes quadratic time.
+const LONGEST_WORD: usize = 100_000;
+
 const CURLY_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
 
 /// What a run of characters with no quoting in it stands for: a boolean, a number or a symbol.
@@ -23,6 +26,10 @@ pub(crate) fn word(text: &str, context: Context) -> Datum {
 pub(super) fn read(rule: Rule, text: &str, span: Span) -> Result<Syntax> {
     let datum = match rule {
         Rule::stray => return Err(stray(text, span)),
+        Rule::word | Rule::number if text.len() > LONGEST_WORD => {
+            let message = format!("this name or number is longer than the limit of {LONGEST_WORD} bytes");
+            return Err(Diagnostic::new(span, message));
+        }
         Rule::word if text.trim_start_matches('!').starts_with(CURLY_QUOTES) => {
             return Err(Diagnostic::new(span, "a curly quote cannot start a string or a quotation")
                 .with_hint(
@@ -47,9 +54,13 @@ pub(super) fn read(rule: Rule, text: &str, span: Span) -> Result<Syntax> {
 }
 
 /// The immutable value that `text` is the notation for.
-pub(crate) fn literal(text: &str, span: Span) -> Result<Value> {
+fn literal(text: &str, span: Span) -> Result<Value> {
     ranked_runtime::read::datum(text).map_err(|raise| match raise.cause() {
-        Cause::Fault(_, message) => Diagnostic::new(span, message.trim_start_matches("read: ")),
+        Cause::Fault(_, message) => {
+            // The last line gives a place within the literal.
+            let problem = message.trim_start_matches("read: ");
+            Diagnostic::new(span, problem.rsplit_once("\n  at: ").map_or(problem, |(problem, _)| problem))
+        }
         _ => Diagnostic::new(span, "this literal cannot be read"),
     })
 }

@@ -7,8 +7,9 @@ mod atom;
 mod syntax;
 
 use pest::Parser;
+use ranked_runtime::read::undot;
 
-pub(crate) use atom::{literal, word};
+pub(crate) use atom::word;
 pub use syntax::{Context, Datum, Elements, Id, Name, Pair, Shape, Syntax};
 
 use crate::diagnostic::Diagnostic;
@@ -180,20 +181,11 @@ impl Reader<'_> {
 }
 
 impl List {
-    fn finish(mut self, span: Span) -> Result<Syntax> {
-        let count = self.elements.len();
-        match self.dots[..] {
-            [] => {}
-            [(_, before)] if before > 0 && before + 1 == count => {
-                let tail = self.elements.remove(before);
-                return Ok(Syntax::list_onto(self.elements, tail, span));
-            }
-            [(_, before), (_, second)] if before > 0 && second == before + 1 && second < count => {
-                self.elements[..second].rotate_right(1);
-            }
-            [.., (dot, _)] => return Err(misplaced_dot(dot)),
-        }
-        Ok(Syntax::list(self.elements, span))
+    fn finish(self, span: Span) -> Result<Syntax> {
+        let (places, dots): (Vec<_>, Vec<_>) = self.dots.into_iter().unzip();
+        let (elements, tail) =
+            undot(self.elements, &dots).ok_or_else(|| misplaced_dot(places[dots.len() - 1]))?;
+        Ok(Syntax::list_onto(elements, tail.unwrap_or_else(|| Datum::Null.at(span)), span))
     }
 }
 

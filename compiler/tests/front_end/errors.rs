@@ -9,9 +9,11 @@ snapshots! {
     brackets_must_match => "(let ([x 1)] x)";
     an_unclosed_string => "(display \"hello)";
     curly_quotes_are_named => "(display “hello”)";
+    a_number_that_would_fill_the_memory => "(+ 1 #e1e999999999)";
     another_language_is_refused => "#lang typed/racket";
 
     misspelt_names_get_suggestions => "(define (colour) 'red)\n(color)\n(lenght '())";
+    bindings_do_not_see_each_other => "(rlet ([x 1] [y x]) y)\n(let ([a 1] [b a]) (list b exc))";
     a_misspelt_define_has_no_consequences => "(defien (twice x) (* 2 x))\n(twice 1)";
     independent_mistakes_come_together => "(if 1 2)\n(let (x 1) x)\n(lambda (a a) a)\n(set! car 1)\n(map and '())";
     a_malformed_form_shows_its_usage => "(case 1 [2 'two])";

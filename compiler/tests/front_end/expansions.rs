@@ -82,3 +82,8 @@ fn invisible_differences_between_files_do_not_matter() {
     let messy = format!("\u{feff}{}", clean.replace('\n', "\r\n").replace(" 1", "\u{a0}1"));
     assert_eq!(expand(&messy).unwrap(), expand(clean).unwrap());
 }
+
+#[test]
+fn a_comment_ends_at_any_line_end() {
+    assert_eq!(crate::expand("; one\r1 ; two\r\n2 ; three\n3").as_deref(), Ok("1\n2\n3\n"));
+}

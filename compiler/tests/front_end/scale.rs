@@ -3,33 +3,69 @@
 
 use crate::expand;
 
-fn repeat(count: usize, item: impl Fn(usize) -> String) -> String {
-    (0..count).map(item).collect::<Vec<_>>().join(" ")
+/// `count` copies of `item`, each with its number for `N`.
+fn repeat(count: usize, item: &str) -> String {
+    (0..count).map(|number| item.replace('N', &number.to_string())).collect::<Vec<_>>().join("\n")
+}
+
+#[track_caller]
+fn is_refused(program: &str, complaint: &str) {
+    let errors = expand(program).unwrap_err();
+    assert!(errors.contains(complaint), "{errors}");
 }
 
 #[test]
 fn long_forms_expand() {
-    let bindings = repeat(10_000, |i| format!("[x{} (+ x{i} 1)]", i + 1));
-    assert!(expand(&format!("(lambda (x0) (let* ({bindings}) x10000))")).unwrap().contains("(+ x9999 1)"));
-
-    let clauses = repeat(10_000, |i| format!("[(= x {i}) 'c{i}]"));
-    assert!(expand(&format!("(lambda (x) (cond {clauses}))")).unwrap().contains("'c9999"));
-
-    let quoted = format!("'({})\n", repeat(100_000, |i| i.to_string()));
-    assert_eq!(expand(&quoted).unwrap(), quoted);
+    let forms = [
+        ("let* (", "[x (+ x N)]", ") x"),
+        ("rlet* (", "[x (nrm x exc N)]", ") x"),
+        ("either ", "N or", " x"),
+        ("cond ", "[(= x N) x]", ""),
+        ("case x ", "[(N) x]", ""),
+        ("match x ", "[N x]", ""),
+        ("and ", "(> x N)", ""),
+        ("list ", "(+ x N)", ""),
+        ("let () ", "(define (fN) (* x N))", " x"),
+    ];
+    for (start, item, end) in forms {
+        let expanded = expand(&format!("(lambda (x) ({start}{}{end}))", repeat(5_000, item))).unwrap();
+        assert!(expanded.contains("4999"), "{start}");
+    }
 }
 
 #[test]
-fn endless_macros_are_stopped() {
-    for (template, complaint) in [("(f (x x))", "does not end"), ("(+ 1 (f x))", "nested more than")] {
-        let errors = expand(&format!("(define-syntax-rule (f x) {template}) (f 1)")).unwrap_err();
-        assert!(errors.contains(complaint), "{errors}");
-    }
+fn long_lists_are_quoted() {
+    let items = repeat(100_000, "N").replace('\n', " ");
+    assert_eq!(expand(&format!("'({items})")).unwrap(), format!("'({items})\n"));
+    assert!(expand(&format!("`(,car {items})")).unwrap().contains(&format!("'({items})")));
+}
+
+#[test]
+fn making_names_counts_as_work() {
+    is_refused("(define-syntax-rule (f x) (#%with-names ([twice x x]) (f twice))) (f x)", "does not end");
+}
+
+#[test]
+fn matching_counts_as_work() {
+    // The operand is small in memory, but has 10^10 leaves.
+    let pattern = (0..5).fold("_".to_owned(), |inner, _| format!("({inner} ...)"));
+    let program = format!(
+        "(define-syntax grow (syntax-rules () [(_ () {pattern}) 0] [(_ (_ . more) x) (grow more ({}))]))
+         (grow (1 2 3 4 5) leaf)",
+        repeat(100, "x")
+    );
+    is_refused(&program, "does not end");
 }
 
 #[test]
 fn endless_nesting_is_refused() {
     for opening in ["(", "'", "#|"] {
-        assert!(expand(&opening.repeat(200_000)).unwrap_err().contains("nested"), "{opening}");
+        is_refused(&opening.repeat(200_000), "nested");
     }
+}
+
+#[test]
+fn huge_words_are_refused() {
+    is_refused(&"7".repeat(100_001), "longer than the limit");
+    is_refused(&format!("(define {0} 1) {0}b", "a".repeat(99_999)), "is not defined");
 }

@@ -33,9 +33,14 @@ pub(crate) const ESCAPES: &[(char, char)] = &[
     ('\\', '\\'),
 ];
 
+/// Whether `c` is white space. A byte order mark counts, wherever it is.
+pub(super) fn is_blank(c: char) -> bool {
+    c.is_whitespace() || c == '\u{feff}'
+}
+
 /// Whether `c` ends a symbol or a number.
 pub fn is_delimiter(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '(' | ')' | '[' | ']' | '{' | '}' | '"' | ',' | '\'' | '`' | ';')
+    is_blank(c) || matches!(c, '(' | ')' | '[' | ']' | '{' | '}' | '"' | ',' | '\'' | '`' | ';')
 }
 
 /// The character meant by what follows `#\`: `a`, `space`, `u3BB` or `101`.

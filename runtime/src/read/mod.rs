@@ -2,6 +2,7 @@
 //!
 //! Unfinished data waits on a stack of its own, so nesting is limited by memory alone.
 
+mod compound;
 mod input;
 pub mod lexeme;
 mod token;
@@ -13,9 +14,10 @@ use rustc_hash::FxHashMap;
 use crate::heap::prepare_thread;
 use crate::library::strings;
 use crate::raise::Result;
-use crate::value::{Boxed, Slot, Table, Value, Vector};
+use crate::value::{Boxed, Slot, Value};
+pub use compound::{Compound, undot};
 pub(crate) use input::Input;
-use token::{Compound, Prefix, Token};
+use token::{Prefix, Token};
 
 /// The first datum in `text`, as a constant: immutable, and with equal strings `eq?`.
 pub fn datum(text: &str) -> Result {
@@ -92,30 +94,10 @@ const STRAY_DOT: &str = "illegal use of `.`";
 
 impl Bracketed {
     fn finish(&mut self, mutable: bool) -> std::result::Result<Value, &'static str> {
-        let mut items = std::mem::take(&mut self.items);
-        match (self.compound, &*self.dots) {
-            (Compound::List, []) => Ok(Value::list(items)),
-            (Compound::List, &[dot @ 1..=usize::MAX]) if dot + 1 == items.len() => {
-                let tail = items.remove(dot);
-                Ok(Value::list_onto(items, tail))
-            }
-            (Compound::List, &[dot @ 1..=usize::MAX, second])
-                if second == dot + 1 && second < items.len() =>
-            {
-                items[..second].rotate_right(1);
-                Ok(Value::list(items))
-            }
-            (Compound::Vector, []) => {
-                Ok(Value::new(Vector { slots: items.into_iter().map(Slot::new).collect(), mutable }))
-            }
-            (Compound::Prefab, []) => {
-                let name = items.first().and_then(Value::as_symbol).ok_or("expected a name after `#s(`")?;
-                Ok(Value::prefab(name, items[1..].to_vec()))
-            }
-            (Compound::Hash(keys), []) => {
-                let entry = |item: &Value| item.as_pair().map(|pair| (pair.car.clone(), pair.cdr.clone()));
-                let entries: Option<Vec<_>> = items.iter().map(entry).collect();
-                Ok(Table::immutable(keys, entries.ok_or("expected `(key . value)` in a hash table")?).into())
+        match (self.compound, undot(std::mem::take(&mut self.items), &self.dots)) {
+            (Compound::List, Some((items, Some(tail)))) => Ok(Value::list_onto(items, tail)),
+            (compound, Some((items, _))) if self.dots.is_empty() || matches!(compound, Compound::List) => {
+                compound.of(items, mutable)
             }
             _ => Err(STRAY_DOT),
         }
@@ -138,6 +120,12 @@ mod tests {
     fn what_is_written_reads_back() {
         let text = r#"(1/2 -1.5 |a b| #:k #\( #\nul "é\n" #"\0a" #(x) #&y #s(p 1) #hasheq((k . v)) #px"\\d" (1 . 2))"#;
         assert_eq!(datum(text).ok().map(|value| value.written().to_string()).as_deref(), Some(text));
+    }
+
+    #[test]
+    fn a_symbol_keeps_its_byte_order_mark() {
+        let symbol = crate::Value::symbol("\u{feff}a");
+        assert!(datum(&symbol.written().to_string()).is_ok_and(|again| again.is(&symbol)));
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Cutting input into the tokens of Racket's syntax for data.
 
+use super::compound::Compound;
 use super::input::Input;
 use super::lexeme;
 use crate::library::bytes::Bytes;
@@ -19,15 +20,6 @@ pub(super) enum Token {
     End,
 }
 
-/// What is made of the data between two brackets.
-#[derive(Clone, Copy)]
-pub(super) enum Compound {
-    List,
-    Vector,
-    Prefab,
-    Hash(Equivalence),
-}
-
 /// What is done with the next datum.
 #[derive(Clone, Copy)]
 pub(super) enum Prefix {
@@ -41,9 +33,9 @@ pub(super) fn next(input: &mut Input) -> Result<Token> {
     loop {
         let Some(c) = input.read_char()? else { return Ok(Token::End) };
         return Ok(match c {
-            _ if c.is_whitespace() || c == '\u{feff}' => continue,
+            _ if lexeme::is_blank(c) => continue,
             ';' => {
-                input.read_line(&[b"\n"])?;
+                input.read_line(&[b"\n", b"\r"])?;
                 continue;
             }
             '#' if accept(input, '|')? => {
@@ -103,8 +95,17 @@ fn after_hash(input: &mut Input) -> Result<Token> {
         "#px" if accept(input, '"')? => Regexp::compile(&string(input)?, Syntax::Perl)?,
         _ if word.starts_with("#:") => Value::keyword(&lexeme::symbol_name(&word[2..])),
         _ if word.starts_with("#%") => Value::symbol(&lexeme::symbol_name(&word)),
-        _ => number::parse(&word, 10).ok_or_else(|| input.error(format_args!("bad syntax `{word}`")))?,
+        _ => number::parse(&word, 10).ok_or_else(|| input.error(unreadable(&word)))?,
     }))
+}
+
+/// What is wrong with a word that starts with `#`.
+fn unreadable(word: &str) -> String {
+    let inexact = word.to_ascii_lowercase().replacen("#e", "#i", 1);
+    match number::parse(&inexact, 10) {
+        Some(_) => format!("`{word}` has no exact value, or an exponent past the limit of 100000"),
+        None => format!("bad syntax `{word}`"),
+    }
 }
 
 fn closer(open: char) -> Option<char> {
