@@ -26,8 +26,19 @@ pub enum Command {
         #[arg(long, conflicts_with = "expression")]
         watch: bool,
         /// The program's own arguments
-        #[arg(last = true, value_name = "ARGS")]
+        #[arg(value_name = "ARGS")]
+        words: Vec<OsString>,
+        /// More of them, which may start with `-`
+        #[arg(last = true, value_name = "MORE")]
         arguments: Vec<OsString>,
+    },
+    /// Enter definitions and expressions one at a time
+    #[cfg(unix)]
+    Repl {
+        /// A program to run first, whose definitions the session then has
+        file: Option<PathBuf>,
+        #[command(flatten)]
+        settings: crate::settings::Settings,
     },
     /// Make an executable that needs neither rksc nor Rust
     Build {

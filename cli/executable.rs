@@ -4,29 +4,18 @@
 //! record that lists them, and the main file and their present content lead to the executable.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::{env, fs, io};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::Result;
 use ranked_compiler::Stage;
 use ranked_compiler::files::SourceFile;
 use serde::{Deserialize, Serialize};
-use tempfile::TempDir;
 
 use crate::cache::{self, Area, Cache};
 use crate::program::Program;
 use crate::runtime::Runtime;
 use crate::toolchain::Toolchain;
-
-const RUSTC_FLAGS: &[&str] = &[
-    "--edition=2024",
-    "--crate-name=program",
-    "--cap-lints=allow",
-    "-Copt-level=2",
-    "-Cpanic=abort",
-    "-Cstrip=symbols",
-    "-Cembed-bitcode=no",
-];
+use crate::workshop::Workshop;
 
 /// A built program, which stays in the cache for as long as this lives.
 pub struct Executable {
@@ -81,54 +70,24 @@ impl Executable {
 
     /// What to say if the system refuses to run it.
     pub fn cannot_start(&self) -> String {
-        format!("cannot start {} (set RKSC_CACHE to a folder where programs may run)", self.path.display())
+        cannot_start(&self.path)
     }
+}
+
+/// What to say if the system refuses to run an executable in the cache.
+pub fn cannot_start(path: &Path) -> String {
+    format!("cannot start {} (set RKSC_CACHE to a folder where programs may run)", path.display())
 }
 
 /// Builds `rust` into `path`, and returns the executable's size.
 fn build(rust: &str, path: &Path, cache: &Cache, toolchain: &Toolchain) -> Result<u64> {
     let runtime = Runtime::get(cache, toolchain)?;
-    let folder = cache.attempt(|| {
-        let builds = cache.path(Area::Builds, "");
-        fs::create_dir_all(&builds)?;
-        fs::create_dir_all(cache.path(Area::Programs, ""))?;
-        let folder = TempDir::with_prefix_in("build-", builds)?;
-        fs::write(folder.path().join("program.rs"), rust).map(|()| folder)
-    })?;
-    let made = folder.path().join(format!("program{}", env::consts::EXE_SUFFIX));
-    let outcome = Command::new(&toolchain.rustc)
-        .args(RUSTC_FLAGS)
-        .args(runtime.link_arguments())
-        .arg("program.rs")
-        .current_dir(&folder)
-        .stdin(Stdio::null())
-        .output()
-        .with_context(|| format!("cannot start {}", toolchain.rustc.display()))?;
-    if !outcome.status.success() {
-        return Err(explain_failure(&outcome, &folder.keep()));
-    }
+    let workshop = Workshop::open(cache, toolchain)?;
+    let made = workshop.folder().join(format!("program{}", env::consts::EXE_SUFFIX));
+    workshop.build("program", rust, &runtime.link_arguments(), &made)?;
     cache.attempt(|| {
         let bytes = made.metadata()?.len();
+        fs::create_dir_all(cache.path(Area::Programs, ""))?;
         fs::rename(made, path).map(|()| bytes)
     })
-}
-
-/// Tells faults of the machine, which the user can mend, from faults of ours.
-fn explain_failure(outcome: &std::process::Output, folder: &Path) -> anyhow::Error {
-    let log = String::from_utf8_lossy(&outcome.stderr);
-    let log_path = folder.join("rustc.log");
-    let problem = if log.contains("No space left") || log.contains("quota exceeded") {
-        "the disk that holds the cache is full: try `rksc cache clear`, or set RKSC_CACHE to another folder"
-    } else if log.contains("error: linker `") {
-        "rustc cannot find a linker: install a C toolchain, such as `build-essential` or the Xcode tools"
-    } else if outcome.status.code().is_none() {
-        "rustc was stopped by a signal, perhaps for lack of memory"
-    } else {
-        "rustc rejected the Rust that rksc generated. This is a bug of rksc, not of your program"
-    };
-    let log = match fs::write(&log_path, &*log) {
-        Ok(()) => format!("what rustc said is in {}", log_path.display()),
-        Err(_) => format!("rustc said: {log}"),
-    };
-    anyhow!("{problem}\n  the Rust is kept in {}\n  {log}", folder.join("program.rs").display())
 }

@@ -7,10 +7,13 @@ mod explain;
 mod manual;
 mod output;
 mod program;
+#[cfg(unix)]
+mod repl;
 mod runtime;
 mod settings;
 mod toolchain;
 mod watch;
+mod workshop;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -27,22 +30,35 @@ use executable::Executable;
 use program::{Program, Purpose};
 
 fn main() -> ExitCode {
-    perform(Command::parse()).unwrap_or_else(|error| report(&error))
+    perform(Command::parse_from(with_command(std::env::args_os().collect())))
+        .unwrap_or_else(|error| report(&error))
+}
+
+/// `rksc FILE` is `rksc run FILE`, which lets a script start with `#!/usr/bin/env rksc`.
+fn with_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    let names_file =
+        |word: &OsString| Path::new(word).is_file() && Command::command().find_subcommand(word).is_none();
+    if arguments.get(1).is_some_and(names_file) {
+        arguments.insert(1, "run".into());
+    }
+    arguments
 }
 
 fn perform(command: Command) -> Result<ExitCode> {
     match command {
-        Command::Run { mut program, stats, settings, explaining, watch, arguments } => {
+        Command::Run { mut program, stats, settings, explaining, watch, words, arguments } => {
             program.explain = explaining.is_wanted();
             let prepare = |command: &mut process::Command| {
                 command
-                    .args(&arguments)
+                    .args(words.iter().chain(&arguments))
                     .envs(stats.then_some(("RKSC_STATS", "1")))
                     .envs(settings.variables())
                     .envs(explaining.variables());
             };
             return if watch { watch::watch(&program, prepare) } else { run(&open(program)?, prepare) };
         }
+        #[cfg(unix)]
+        Command::Repl { file, settings } => return repl::repl(file, &settings),
         Command::Check { files, json } => return Ok(each(&files, |file| check(file, json))),
         Command::Test { files, tuning } => return Ok(each(&files, |file| test(file, &tuning))),
         Command::Build { program, output } => build(program, output)?,

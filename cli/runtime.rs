@@ -63,10 +63,15 @@ impl Runtime {
 
     /// The arguments that let `rustc` link a program to this runtime.
     pub fn link_arguments(&self) -> Vec<OsString> {
+        self.libraries.last().map_or_else(Vec::new, |(own, _)| self.link_arguments_through(own))
+    }
+
+    /// The same, with the crate at `wrapper` standing in for the runtime's own.
+    pub fn link_arguments_through(&self, wrapper: &Path) -> Vec<OsString> {
         let option = |name: &str, path: &Path| [name.as_ref(), path.as_os_str()].into_iter().collect();
         let folders: BTreeSet<_> = self.libraries.iter().filter_map(|(path, _)| path.parent()).collect();
-        let own = self.libraries.last().map(|(path, _)| option("--extern=ranked_runtime=", path));
-        folders.into_iter().map(|folder| option("-Ldependency=", folder)).chain(own).collect()
+        let own = option("--extern=ranked_runtime=", wrapper);
+        folders.into_iter().map(|folder| option("-Ldependency=", folder)).chain([own]).collect()
     }
 
     fn damaged(&self) -> impl Iterator<Item = &Path> {

@@ -49,6 +49,12 @@ impl Toolchain {
         if sibling.is_file() { Ok(sibling) } else { tool("CARGO", "cargo") }
     }
 
+    /// The folder of the standard library, as asked from within `folder`.
+    #[cfg(unix)]
+    pub fn libraries(&self, folder: &Path) -> Result<PathBuf> {
+        Ok(ask(&self.rustc, "--print=target-libdir", folder)?.trim_end().into())
+    }
+
     /// Asks from within `folder`, so that no `rust-toolchain.toml` near the program has a say.
     fn examine(mut rustc: PathBuf, folder: &Path) -> Result<Self> {
         let version = ask(&rustc, "-vV", folder)?;

@@ -96,7 +96,7 @@ pub fn read_source(input: impl Read) -> io::Result<String> {
 
 /// Reads the files that a program requires, and remembers them.
 #[derive(Debug, Default)]
-pub(crate) struct FileLoader {
+pub struct FileLoader {
     loaded: Vec<SourceFile>,
 }
 

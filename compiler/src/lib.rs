@@ -16,6 +16,7 @@ mod listing;
 mod lower;
 mod primitives;
 pub mod read;
+pub mod session;
 mod sexp;
 mod simplify;
 pub mod source;
@@ -125,13 +126,17 @@ pub fn compile(
         return Ok(Output::Listing(forms.iter().map(|form| format!("{form}\n")).collect()));
     }
     let program = expand::program(main, sources, loader, options.mode.clone())?;
-    reject(check::arities(&program, sources))?;
+    reject(check::mistakes(&program, sources))?;
     if options.emit == Stage::Ast {
         return Ok(Output::Listing(program.to_string()));
     }
+    translate(program, sources, options)
+}
+
+/// The stages that follow expansion.
+fn translate(program: ast::Program, sources: &Sources, options: &Options) -> Result<Output, Vec<Diagnostic>> {
     let program = flatten::flatten(&simplify::simplify(program));
     let analysis = analyse::analyse(&program, options.optimise);
-    reject(check::ranked_tests(&program, &analysis, sources))?;
     if options.emit == Stage::Flat {
         return Ok(Output::Listing(program.to_string()));
     }

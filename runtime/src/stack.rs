@@ -44,6 +44,12 @@ pub fn on_large_stack<T>(code: impl FnOnce() -> T) -> T {
     })
 }
 
+/// Gives back the memory that this thread's recursions have reached. No Scheme code may be running.
+#[cfg(unix)]
+pub(crate) fn release() {
+    STACK.take();
+}
+
 fn reserve() -> DefaultStack {
     std::iter::successors(Some(STACK_BYTES), |bytes| Some(bytes / 4))
         .take_while(|&bytes| bytes >= LEAST_BYTES)

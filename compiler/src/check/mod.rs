@@ -5,7 +5,6 @@
 
 mod advice;
 mod arity;
-mod flat_tests;
 mod sorts;
 mod uses;
 
@@ -17,9 +16,6 @@ use crate::source::Sources;
 use advice::Adviser;
 use sorts::Sorts;
 use uses::Want;
-
-pub use flat_tests::ranked_tests;
-pub use mistakes as arities;
 
 /// The mistakes in the user's files, in the order of the source.
 ///

@@ -9,6 +9,7 @@
 
 mod body;
 mod call;
+mod entries;
 mod expression;
 mod formals;
 mod forms;
@@ -31,6 +32,7 @@ use std::rc::Rc;
 use ranked_runtime::Value;
 use rustc_hash::FxHashMap;
 
+pub(crate) use entries::Entries;
 pub use prelude::{Chapter, Entry, manual};
 
 use crate::ast::{Expr, Item, Kind, Program, Var, Variable};
@@ -92,21 +94,7 @@ pub fn program(
     loader: &mut dyn Loader,
     mode: Mode,
 ) -> std::result::Result<Program, Vec<Diagnostic>> {
-    let mut expander = Expander {
-        prelude: prelude::Prelude::new(sources),
-        scopes: scope::Scopes::new(),
-        modules: module::Modules::default(),
-        sources,
-        loader,
-        mode,
-        variables: Vec::new(),
-        referenced: Vec::new(),
-        cores: FxHashMap::default(),
-        items: Vec::new(),
-        errors: Errors::default(),
-        depth: 0,
-        work: 0,
-    };
+    let mut expander = Expander::new(sources, loader, mode);
     let exports = expander.main(main);
     expander.finish(exports)
 }
@@ -143,21 +131,43 @@ struct Errors {
     fatal: Option<Diagnostic>,
 }
 
-impl Expander<'_> {
-    fn finish(mut self, exports: Vec<(String, Var)>) -> std::result::Result<Program, Vec<Diagnostic>> {
-        let Errors { ordinary: mut errors, unbound, lost_definition, fatal } =
-            std::mem::take(&mut self.errors);
+impl Errors {
+    /// Fails with the mistakes that are worth reporting, in the order of the source, if there are any.
+    fn check(self) -> std::result::Result<(), Vec<Diagnostic>> {
+        let Self { ordinary: mut errors, unbound, lost_definition, fatal } = self;
         if let Some(fatal) = fatal {
             return Err(vec![fatal]);
         }
         if !lost_definition {
             errors.extend(unbound.into_values());
         }
-        if !errors.is_empty() {
-            errors.sort_by(|a, b| (a.span, &a.message).cmp(&(b.span, &b.message)));
-            errors.dedup_by(|a, b| a.span == b.span && a.message == b.message);
-            return Err(errors);
+        errors.sort_by(|a, b| (a.span, &a.message).cmp(&(b.span, &b.message)));
+        errors.dedup_by(|a, b| a.span == b.span && a.message == b.message);
+        crate::reject(errors)
+    }
+}
+
+impl<'a> Expander<'a> {
+    fn new(sources: &'a mut Sources, loader: &'a mut dyn Loader, mode: Mode) -> Self {
+        Self {
+            prelude: prelude::Prelude::new(sources),
+            scopes: scope::Scopes::new(),
+            modules: module::Modules::default(),
+            sources,
+            loader,
+            mode,
+            variables: Vec::new(),
+            referenced: Vec::new(),
+            cores: FxHashMap::default(),
+            items: Vec::new(),
+            errors: Errors::default(),
+            depth: 0,
+            work: 0,
         }
+    }
+
+    fn finish(mut self, exports: Vec<(String, Var)>) -> std::result::Result<Program, Vec<Diagnostic>> {
+        std::mem::take(&mut self.errors).check()?;
         let mut items = self.prelude.take_items();
         items.append(&mut self.items);
         self.drop_unused_wrappers(&mut items);

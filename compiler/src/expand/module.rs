@@ -45,6 +45,10 @@ pub struct Module {
 }
 
 impl Module {
+    fn inside(parent: ModuleId) -> Self {
+        Self { parent: Some(parent), sees_parent: true, ..Self::default() }
+    }
+
     /// Binds `id`. Returns the place of any earlier definition.
     pub fn define(&mut self, id: &Id, binding: Binding, span: Span) -> Option<Span> {
         self.definitions.insert(id.clone(), (binding, span)).map(|(_, earlier)| earlier)
@@ -91,6 +95,49 @@ impl Modules {
     fn add(&mut self, module: Module) -> ModuleId {
         self.modules.push(module);
         ModuleId(self.modules.len() - 1)
+    }
+}
+
+/// The top level of a session: three modules, each of which sees the one around it.
+pub struct Nest {
+    /// What earlier entries have bound.
+    pub outer: ModuleId,
+    /// Stand-ins for the names that the present entry mentions before their definition.
+    middle: ModuleId,
+    /// The present entry.
+    pub inner: ModuleId,
+    /// How many modules there were when the last entry was kept.
+    kept: usize,
+}
+
+impl Modules {
+    pub fn nest(&mut self) -> Nest {
+        let outer = self.add(Module::default());
+        let middle = self.add(Module::inside(outer));
+        let inner = self.add(Module::inside(middle));
+        Nest { outer, middle, inner, kept: self.modules.len() }
+    }
+
+    /// Forgets all since the last entry that was kept, and makes `forms` the present one.
+    pub fn restart(&mut self, nest: &Nest, stand_ins: FxHashMap<Id, (Binding, Span)>, forms: &[Syntax]) {
+        self.modules.truncate(nest.kept);
+        self.files.retain(|_, module| module.0 < nest.kept);
+        self.loading.clear();
+        self[nest.middle].definitions = stand_ins;
+        self[nest.inner] = Module { forms: Some(forms.to_vec()), ..Module::inside(nest.middle) };
+    }
+
+    /// Moves the names of the present entry out to those of the earlier ones, which they replace.
+    pub fn keep(&mut self, nest: &mut Nest, with_files: bool) {
+        self.files.retain(|_, module| with_files || module.0 < nest.kept);
+        nest.kept = self.modules.len();
+        let entry = std::mem::replace(&mut self[nest.inner], Module::inside(nest.middle));
+        let outer = &mut self[nest.outer];
+        outer.definitions.retain(|id, _| !entry.imports.contains_key(id));
+        outer.imports.extend(entry.imports);
+        outer.definitions.extend(entry.definitions);
+        outer.prefixes.extend(entry.prefixes);
+        outer.submodules.extend(entry.submodules);
     }
 }
 
@@ -173,17 +220,22 @@ impl Expander<'_> {
         self.in_module(module, |this| this.plain_lambda(&formals, &Syntax::list(body, span), span))
     }
 
-    fn declare_file(&mut self, file: FileId) -> Result<ModuleId> {
-        let mut forms = read::file(file, self.sources).map_err(|error| self.fatal(error))?;
-        // A file may be one `module` form, which is what `#lang` abbreviates.
+    /// The forms of a file. It may be one `module` form, which is what `#lang` abbreviates.
+    pub(super) fn forms_of(&mut self, file: FileId) -> Result<Vec<Syntax>> {
+        let forms = read::file(file, self.sources)?;
         if let [only] = &forms[..]
             && let Some(([head, name, language], body)) = only.split()
             && head.as_name() == Some("module")
             && !matches!(name.as_name(), Some("main" | "test"))
         {
-            self.import_set(language).map_err(|error| self.fatal(error))?;
-            forms = body.elements().cloned().collect();
+            self.import_set(language)?;
+            return Ok(body.elements().cloned().collect());
         }
+        Ok(forms)
+    }
+
+    fn declare_file(&mut self, file: FileId) -> Result<ModuleId> {
+        let forms = self.forms_of(file).map_err(|error| self.fatal(error))?;
         let module = self.modules.add(Module { forms: Some(forms), ..Module::default() });
         self.modules.files.insert(self.loader.identity(&self.sources[file].path), module);
         Ok(module)
@@ -212,7 +264,7 @@ impl Expander<'_> {
     }
 
     /// Expands a module, unless that has been started.
-    fn instantiate(&mut self, module: ModuleId) {
+    pub(super) fn instantiate(&mut self, module: ModuleId) {
         let Some(forms) = self.modules[module].forms.take() else { return };
         let prints = matches!(self.mode, Mode::Run | Mode::Test);
         self.in_module(module, |this| {

@@ -46,10 +46,19 @@ impl Ending {
         if let Err(problem) = finish_report() {
             self = Self::new(self.status.max(1), format!("{}error: {problem}\n", self.message));
         }
-        let _hidden = status_line::hide();
+        let _hidden = self.tell();
+        signal_hook::low_level::exit(self.status.into())
+    }
+
+    /// Writes the message, on a line of its own. No status line shows while the result lives.
+    pub(super) fn tell(&self) -> impl Sized + use<> {
+        let mut line = status_line::hide();
+        if !self.message.is_empty() {
+            line.begin_afresh();
+        }
         // There is nowhere left to report a failure to.
         let _ = std::io::stderr().write_all(self.message.as_bytes());
-        signal_hook::low_level::exit(self.status.into())
+        line
     }
 }
 

@@ -5,8 +5,10 @@
 //! another thread ends the process instead. Nothing unwinds either way, so no handler can catch
 //! the stop and no time goes to freeing memory.
 
+use std::cell::LazyCell;
+use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::thread::{Builder, sleep};
 use std::time::{Duration, Instant};
 
@@ -18,6 +20,7 @@ use super::memory::{self, Bytes};
 use super::progress::{self, Progress};
 use super::settings::Settings;
 use super::status_line::StatusLine;
+use super::ticker::Ticker;
 use crate::search::{Rank, on_pulse};
 
 /// The time between two looks at the limits.
@@ -39,23 +42,56 @@ enum Stop {
 }
 
 static STOP: OnceLock<Stop> = OnceLock::new();
+/// The number of the signal that has come, or zero.
+static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
-/// Looks after the program that this thread is about to run.
-pub(super) fn start(settings: Settings) -> std::io::Result<()> {
-    let started = Instant::now();
-    let signal = Arc::new(AtomicUsize::new(0));
-    let noted = Arc::clone(&signal);
-    spawn(move || enforce(wait_for_stop(settings, started, &noted)))?;
+/// Has the signals noted, and this thread's searches followed. Call it once, before any [`Guard`].
+pub(super) fn prepare() -> io::Result<()> {
     for number in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_usize(number, Arc::clone(&signal), number as usize)?;
+        signal_hook::flag::register_usize(number, Arc::clone(&SIGNAL), number as usize)?;
     }
     progress::follow();
     on_pulse(pulse);
     Ok(())
 }
 
-fn spawn(work: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
-    Builder::new().spawn(work).map(drop)
+/// The threads that look after running code, for as long as this lives.
+pub(super) struct Guard {
+    _limits: Ticker,
+    _reports: Option<Ticker>,
+}
+
+impl Guard {
+    /// Starts the clock. A signal that came before this is forgotten.
+    pub(super) fn start() -> io::Result<Self> {
+        SIGNAL.store(0, Ordering::SeqCst);
+        let (settings, started) = (Settings::current(), Instant::now());
+        // Most programs are over before the first look, and do not pay for finding the default.
+        let max_memory = LazyCell::new(move || settings.max_memory.map(Bytes).or_else(memory::default_limit));
+        // This thread never writes, so a reader that has stalled cannot keep it from its work.
+        let look = move || {
+            let stop = signalled()
+                .or_else(|| settings.timeout.filter(|&limit| started.elapsed() >= limit).map(Stop::OutOfTime))
+                .or_else(|| max_memory.filter(|&limit| memory::used() > limit).map(Stop::OutOfMemory));
+            stop.into_iter().for_each(enforce);
+        };
+        let mut line = StatusLine::new();
+        let report = move || {
+            line.iter_mut().for_each(|line| line.update(started));
+            buffers::flush();
+        };
+        let _limits = Ticker::start(LOOK, Box::new(look))?;
+        // A program can do without being reported on.
+        Ok(Self { _limits, _reports: Ticker::start(REFRESH, Box::new(report)).ok() })
+    }
+}
+
+fn signalled() -> Option<Stop> {
+    match SIGNAL.load(Ordering::SeqCst) as i32 {
+        SIGINT => Some(Stop::Interrupted),
+        SIGTERM => Some(Stop::Terminated),
+        _ => None,
+    }
 }
 
 fn pulse(steps: u64, reached: Rank) {
@@ -65,44 +101,10 @@ fn pulse(steps: u64, reached: Rank) {
     }
 }
 
-/// This thread never writes, so a reader that has stalled cannot keep it from its work.
-fn wait_for_stop(settings: Settings, started: Instant, signal: &AtomicUsize) -> Stop {
-    // Most programs are over by now, and pay for none of what follows.
-    sleep(LOOK);
-    // A program can do without being reported on.
-    let _ = spawn(move || keep_informed(started));
-    let max_memory = settings.max_memory.map(Bytes).or_else(memory::default_limit);
-    loop {
-        let stop = match signal.load(Ordering::SeqCst) as i32 {
-            SIGINT => Some(Stop::Interrupted),
-            SIGTERM => Some(Stop::Terminated),
-            _ => None,
-        };
-        let stop = stop
-            .or_else(|| settings.timeout.filter(|&limit| started.elapsed() >= limit).map(Stop::OutOfTime))
-            .or_else(|| max_memory.filter(|&limit| memory::used() > limit).map(Stop::OutOfMemory));
-        match stop {
-            Some(stop) => return stop,
-            None => sleep(LOOK),
-        }
-    }
-}
-
-fn keep_informed(started: Instant) {
-    let mut line = StatusLine::new();
-    loop {
-        sleep(REFRESH);
-        if let Some(line) = &mut line {
-            line.update(started);
-        }
-        buffers::flush();
-    }
-}
-
 fn enforce(stop: Stop) {
     STOP.get_or_init(|| stop);
     sleep(GRACE);
-    if spawn(move || stop.conclude().exit()).is_err() {
+    if Builder::new().spawn(move || stop.conclude().exit()).is_err() {
         stop.conclude().exit();
     }
     sleep(LAST_WRITES);

@@ -5,9 +5,11 @@ mod ending;
 mod guard;
 mod memory;
 pub(crate) mod progress;
+pub mod session;
 pub mod settings;
 mod slots;
 pub(crate) mod status_line;
+mod ticker;
 
 use crate::library::ports;
 use crate::raise::Result;
@@ -16,26 +18,32 @@ use crate::stack::on_large_stack;
 use ending::Ending;
 #[cfg(feature = "host")]
 pub(crate) use ending::report;
+use guard::Guard;
 use settings::Settings;
 pub use slots::Slots;
 
 /// Runs a program within its limits, reports an error that it does not handle, and ends the process.
 pub fn main(start: fn() -> Result<()>) -> ! {
-    let settings =
-        Settings::load().unwrap_or_else(|problem| Ending::new(2, format!("error: {problem}\n")).exit());
+    let ending = on_large_stack(|| {
+        // The guard stays until the process ends, since the last words may wait for a reader too.
+        std::mem::forget(begin().unwrap_or_else(|ending| ending.exit()));
+        flushed(start()).map_or_else(|raise| Ending::of(&raise), |()| Ending::default())
+    });
+    ending.with_stats().exit()
+}
+
+/// Puts the settings in force, and starts to look after this thread.
+fn begin() -> std::result::Result<Guard, Ending> {
+    Settings::load().map_err(|problem| Ending::new(2, format!("error: {problem}\n")))?;
     if std::env::var_os("RKSC_STATS").is_some() {
         stats::start();
     }
-    let ending = on_large_stack(|| {
-        if let Err(fault) = guard::start(settings) {
-            return Ending::new(
-                1,
-                format!("error: cannot start the thread that keeps the limits: {fault}\n"),
-            );
-        }
-        let outcome = start();
-        let flushed = ports::flush_all();
-        outcome.and(flushed).map_or_else(|raise| Ending::of(&raise), |()| Ending::default())
-    });
-    ending.with_stats().exit()
+    guard::prepare().and_then(|()| Guard::start()).map_err(|fault| {
+        Ending::new(1, format!("error: cannot start the thread that keeps the limits: {fault}\n"))
+    })
+}
+
+/// The outcome of some code, once its output has been written out.
+fn flushed(outcome: Result<()>) -> Result<()> {
+    outcome.and(ports::flush_all())
 }

@@ -1,7 +1,8 @@
 //! How far the search has come, kept where the threads that look after a program can read it.
 
 use std::cell::{Cell, RefCell};
-use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Acquire, Release};
 
 use crate::search::{Rank, Shared};
 
@@ -29,10 +30,10 @@ pub(super) struct Progress {
 
 impl Progress {
     pub(super) fn now() -> Self {
-        let floor = Some(FLOOR.load(SeqCst)).filter(|&floor| floor != Rank::INFINITE.get());
+        let floor = Some(FLOOR.load(Acquire)).filter(|&floor| floor != Rank::INFINITE.get());
         Self {
-            steps: STEPS.load(SeqCst),
-            reached: Rank::new(REACHED.load(SeqCst)),
+            steps: STEPS.load(Acquire),
+            reached: Rank::new(REACHED.load(Acquire)),
             floor: floor.map(Rank::new),
         }
     }
@@ -50,11 +51,15 @@ pub(super) fn is_followed() -> bool {
 
 /// Records a pulse of the search.
 pub(super) fn note(steps: u64, reached: Rank) {
-    STEPS.store(steps, SeqCst);
-    REACHED.store(reached.get(), SeqCst);
+    STEPS.store(steps, Release);
+    REACHED.store(reached.get(), Release);
+    raise_floor();
+}
+
+fn raise_floor() {
     let floor = PRINTED.with_borrow(|printed| printed.as_ref().map(|(ranking, rows)| ranking.floor(*rows)));
     if let Some(floor) = floor.filter(|&floor| floor != Rank::INFINITE) {
-        FLOOR.fetch_max(floor.get(), SeqCst);
+        FLOOR.store(floor.get().max(FLOOR.load(Acquire)), Release);
     }
 }
 
@@ -66,11 +71,17 @@ pub(crate) struct Printing {
 
 impl Printing {
     pub(crate) fn begin(ranking: &Shared) -> Self {
+        Self::resume(ranking, 0)
+    }
+
+    /// Like `begin`, when so many `rows` have been printed before.
+    pub(super) fn resume(ranking: &Shared, rows: usize) -> Self {
         let is_outermost = is_followed() && PRINTED.with_borrow(Option::is_none);
         if is_outermost {
-            PRINTED.set(Some((ranking.clone(), 0)));
-            REACHED.store(0, SeqCst);
-            FLOOR.store(0, SeqCst);
+            PRINTED.set(Some((ranking.clone(), rows)));
+            REACHED.store(0, Release);
+            FLOOR.store(0, Release);
+            raise_floor();
         }
         Self { is_outermost }
     }
@@ -79,8 +90,10 @@ impl Printing {
     pub(crate) fn reach(&self, rank: Rank) {
         if self.is_outermost {
             PRINTED.with_borrow_mut(|printed| printed.iter_mut().for_each(|(_, rows)| *rows += 1));
-            REACHED.store(rank.get(), SeqCst);
-            FLOOR.store(rank.get(), SeqCst);
+            FLOOR.store(rank.get(), Release);
+            // The next arm may never come to a pulse, so what is known of its rank is noted now.
+            raise_floor();
+            REACHED.store(FLOOR.load(Acquire), Release);
         }
     }
 }
@@ -88,7 +101,7 @@ impl Printing {
 impl Drop for Printing {
     fn drop(&mut self) {
         if self.is_outermost {
-            FLOOR.store(Rank::INFINITE.get(), SeqCst);
+            FLOOR.store(Rank::INFINITE.get(), Release);
             PRINTED.set(None);
         }
     }

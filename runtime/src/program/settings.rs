@@ -2,6 +2,7 @@
 //!
 //! The flags of `rksc run` only set these variables, so a built executable obeys them too.
 
+use std::cell::Cell;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -76,16 +77,35 @@ pub(crate) struct Settings {
     pub(super) max_memory: Option<u64>,
 }
 
+/// How many rows a top-level ranking shows, unless the settings say otherwise.
+const ROWS: usize = 10;
+
 static LOADED: OnceLock<Settings> = OnceLock::new();
+thread_local!(static IS_EXPLAINING: Cell<bool> = const { Cell::new(false) });
 
 impl Settings {
     /// The settings in force. A Rust host never loads any, so it has the defaults.
     pub(crate) fn current() -> Self {
-        LOADED.get().copied().unwrap_or_default()
+        let loaded = LOADED.get().copied().unwrap_or_default();
+        Self { explain: loaded.explain || IS_EXPLAINING.get(), ..loaded }
+    }
+
+    /// Runs `code` as if explanations had been asked for.
+    pub(super) fn explaining<T>(code: impl FnOnce() -> T) -> T {
+        IS_EXPLAINING.set(true);
+        let result = code();
+        IS_EXPLAINING.set(false);
+        result
+    }
+
+    /// How many rows a top-level ranking shows, and up to which rank.
+    pub(crate) fn extent(self) -> (usize, Rank) {
+        let count = self.top.unwrap_or(if self.max_rank.is_some() { usize::MAX } else { ROWS });
+        (count, self.max_rank.unwrap_or(Rank::INFINITE))
     }
 
     /// Reads the environment, and puts what it says in force.
-    pub(super) fn load() -> Result<Self, String> {
+    pub(super) fn load() -> Result<(), String> {
         let settings = Self {
             json: JSON.get()?.unwrap_or_default(),
             explain: EXPLAIN.get()?.unwrap_or_default(),
@@ -95,7 +115,8 @@ impl Settings {
             max_memory: MAX_MEMORY.get()?,
         };
         REPORT.get()?.into_iter().for_each(start_report);
-        Ok(*LOADED.get_or_init(|| settings))
+        LOADED.get_or_init(|| settings);
+        Ok(())
     }
 }
 

@@ -58,7 +58,7 @@ fn load(
     top_level: &[fn() -> Result],
 ) -> Result<()> {
     let constants = crate::read::datum(constants)?;
-    let procedures = procedures.iter().map(|code| Value::procedure(code, []));
+    let procedures = procedures.iter().map(|code| super::session::closure(code));
     slots
         .iter()
         .zip(constants.elements().cloned().chain(procedures))

@@ -22,6 +22,28 @@ pub(super) enum Line {
     Text,
 }
 
+impl Line {
+    /// Goes to the start of an empty line. This also wipes out the `^C` that a terminal echoes.
+    pub(super) fn begin_afresh(&mut self) {
+        self.finish();
+        if can_erase() {
+            send(ERASE);
+        }
+    }
+
+    /// Ends a line that the program has left unfinished.
+    pub(super) fn finish(&mut self) {
+        if *self == Self::Text && io::stderr().is_terminal() {
+            send("\n");
+            *self = Self::Blank;
+        }
+    }
+}
+
+fn can_erase() -> bool {
+    io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+}
+
 static LINE: Mutex<Line> = Mutex::new(Line::Blank);
 
 /// Erases the status line, and keeps it away for as long as the guard lives.
@@ -87,9 +109,7 @@ pub(super) struct StatusLine {
 impl StatusLine {
     /// A status line, if standard error is a terminal that can erase one.
     pub(super) fn new() -> Option<Self> {
-        let is_able =
-            io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
-        is_able.then_some(Self { steps: 0, busy: None })
+        can_erase().then_some(Self { steps: 0, busy: None })
     }
 
     /// Call this several times a second.

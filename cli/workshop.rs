@@ -1,0 +1,113 @@
+//! Running `rustc` on generated code, in a folder of the cache.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
+use std::{fmt, fs};
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+
+use crate::cache::{Area, Cache};
+use crate::toolchain::Toolchain;
+
+const RUSTC_FLAGS: &[&str] = &[
+    "--edition=2024",
+    "--cap-lints=allow",
+    "-Copt-level=2",
+    "-Cpanic=abort",
+    "-Cstrip=symbols",
+    "-Cembed-bitcode=no",
+];
+
+/// A folder to build in. It is deleted when this is dropped.
+pub struct Workshop {
+    folder: TempDir,
+    rustc: PathBuf,
+}
+
+/// A run of `rustc` that did not succeed.
+#[derive(Debug)]
+pub struct Failure {
+    /// How it ended.
+    pub status: ExitStatus,
+    explanation: String,
+}
+
+impl Workshop {
+    /// Makes a new folder.
+    pub fn open(cache: &Cache, toolchain: &Toolchain) -> Result<Self> {
+        let builds = cache.path(Area::Builds, "");
+        let folder = cache.attempt(|| {
+            fs::create_dir_all(&builds).and_then(|()| TempDir::with_prefix_in("build-", builds))
+        })?;
+        Ok(Self { folder, rustc: toolchain.rustc.clone() })
+    }
+
+    /// Where it is.
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// Builds `rust`, as the crate `name`, into the file `product`.
+    pub fn build(&self, name: &str, rust: &str, arguments: &[OsString], product: &Path) -> Result<()> {
+        let source = format!("{name}.rs");
+        fs::write(self.folder().join(&source), rust).with_context(|| {
+            format!("cannot write to {}: try `rksc cache clear`", self.folder().display())
+        })?;
+        let outcome = Command::new(&self.rustc)
+            .args(RUSTC_FLAGS)
+            .args(arguments)
+            .args([source.as_ref(), Path::new("-o"), product])
+            .current_dir(self.folder())
+            .stdin(Stdio::null())
+            .output()
+            .with_context(|| format!("cannot start {}", self.rustc.display()))?;
+        if outcome.status.success() {
+            return Ok(());
+        }
+        let log = String::from_utf8_lossy(&outcome.stderr);
+        let explanation =
+            format!("{}\n  {}", problem(outcome.status, &log), self.keep_evidence(&source, &log));
+        Err(Failure { status: outcome.status, explanation }.into())
+    }
+
+    /// Moves `source`, with the log, to a folder that stays, and says where that is.
+    fn keep_evidence(&self, source: &str, log: &str) -> String {
+        let kept = TempDir::with_prefix_in("failed-", self.folder().with_file_name("")).and_then(|folder| {
+            fs::rename(self.folder().join(source), folder.path().join(source))?;
+            fs::write(folder.path().join("rustc.log"), log).map(|()| folder.keep())
+        });
+        kept.map_or_else(
+            |_| format!("rustc said: {log}"),
+            |folder| {
+                let (rust, log) = (folder.join(source), folder.join("rustc.log"));
+                format!("the Rust is kept in {}\n  what rustc said is in {}", rust.display(), log.display())
+            },
+        )
+    }
+}
+
+/// Tells faults of the machine, which the user can mend, from faults of ours.
+fn problem(status: ExitStatus, log: &str) -> &'static str {
+    if log.contains("No space left") || log.contains("quota exceeded") {
+        "the disk that holds the cache is full: try `rksc cache clear`, or set RKSC_CACHE to another folder"
+    } else if log.contains("error: linker `") {
+        "rustc cannot find a linker: install a C toolchain, such as `build-essential` or the Xcode tools"
+    } else if log.contains("error: linking with `") {
+        // A linker that runs out of disk may only crash.
+        "the linker failed: the disk that holds the cache may be full (try `rksc cache clear`), or the C toolchain broken"
+    } else if status.code().is_none() {
+        "rustc was stopped by a signal, perhaps for lack of memory"
+    } else {
+        "rustc rejected the Rust that rksc generated. This is a bug of rksc, not of your program"
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.explanation)
+    }
+}
+
+impl std::error::Error for Failure {}

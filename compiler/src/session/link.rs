@@ -1,0 +1,300 @@
+//! From the steps of a unit to a whole program: the functions that they reach, and the cells.
+//!
+//! A unit that only *asks* leaves nothing behind, so it reads each variable once and calls every
+//! function directly. One that *keeps* something reads variables where they are used, and its kept
+//! closures find functions in cells:
+//!
+//! ```text
+//! (define g (box (lambda () (f))))   ⇒   (cell-set! f (publish f))
+//!                                        (cell-set! g (box (lambda () ((cell-ref f)))))
+//! ```
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use ranked_runtime::Value;
+use ranked_runtime::primitive::Effect;
+use rustc_hash::FxHashSet;
+
+use super::escape::Escapes;
+use super::ledger::{BuiltIns, Definition, Ledger};
+use super::outside::Effects;
+use super::tree::{Builder, primitive};
+use super::{is_definition, number};
+use crate::ast::{Expr, Item, Kind, Program, Var, Variable};
+use crate::source::Sources;
+
+pub(super) struct Linker<'a> {
+    pub(super) ledger: &'a mut Ledger,
+    pub(super) built_ins: &'a BuiltIns,
+    pub(super) variables: &'a [Variable],
+    pub(super) sources: &'a Sources,
+}
+
+/// Expressions, known by their addresses.
+type Sites = FxHashSet<*const Expr>;
+
+impl Linker<'_> {
+    /// The program of `steps` and of all that they and the functions `also` reach, and the variables
+    /// of the session in it. Those have no definition yet.
+    pub(super) fn assemble(&self, steps: Vec<Item>, also: &[Var]) -> (Program, Vec<Var>) {
+        let roots = steps.iter().map(Item::expr).chain(also.iter().filter_map(|&var| self.code(var)));
+        let mut reached = self.reach(roots, &mut |_| {});
+        reached.extend(also);
+        reached.extend(
+            steps.iter().filter_map(|step| if let Item::Define(var, _) = step { Some(*var) } else { None }),
+        );
+        let built_ins = self.built_ins.0.keys().copied().filter(|var| reached.contains(var));
+        let own = reached.iter().copied().filter(|var| self.ledger.names.contains_key(var));
+        let (mut items, mut cells, mut variables) = (Vec::new(), Vec::new(), self.variables.to_vec());
+        for var in built_ins.chain(own) {
+            let is_built_in = self.built_ins.0.contains_key(&var);
+            let assigned = &mut variables[var.0 as usize].assigned;
+            match self.code(var) {
+                Some(code) if !is_built_in || !*assigned && is_stateless(code) => {
+                    *assigned = false;
+                    items.push(Item::Define(var, code.clone()));
+                }
+                Some(code) => {
+                    let build = Builder(code.span);
+                    let operands = vec![build.constant(number(var)), build.lambda(None, code.clone())];
+                    items.push(Item::Run(build.call("#%cell-once", operands)));
+                    cells.push(var);
+                }
+                None => {
+                    *assigned = true;
+                    cells.push(var);
+                }
+            }
+        }
+        items.extend(steps);
+        (Program { variables, items, exports: Vec::new() }, cells)
+    }
+
+    /// The program of a unit. The ledger is brought to where it stands once that has run.
+    pub(super) fn link(&mut self, unit: &[Item]) -> Program {
+        let (mut program, cells, keeps, late) = loop {
+            let (program, cells) = self.assemble([self.debts(), unit.to_vec()].concat(), &[]);
+            let keeps =
+                self.ledger.has_debts() || unit.iter().any(is_definition) || self.keeps(&program, &cells);
+            if let Some(late) = self.late_references(&program, keeps) {
+                break (program, cells, keeps, late);
+            }
+        };
+        let mut outside = self.ledger.outside.clone();
+        let is_cut_off = late.is_empty() && cells.iter().all(|&var| self.is_type(var));
+        if keeps && self.record(&program, &cells) {
+            outside = outside.with_future();
+        } else if is_cut_off {
+            outside = Default::default();
+        }
+        let steady: Vec<_> = cells.iter().copied().filter(|&var| self.is_steady(var, keeps, unit)).collect();
+        self.use_cells(&mut program, &cells, &steady, &late);
+
+        let first = program.items.first().expect("a unit has something to run");
+        let span = first.expr().span;
+        program.variables.push(Variable { name: "arguments".to_owned(), span, assigned: false });
+        let spare = Var(program.variables.len() as u32 - 1);
+        program.items.push(Item::Run(outside.witness(Builder(span), spare)));
+        program
+    }
+
+    /// The definition of a function of the session, or of anything built in.
+    fn code(&self, var: Var) -> Option<&Expr> {
+        self.ledger.function(var).map(|definition| &definition.lambda).or(self.built_ins.0.get(&var))
+    }
+
+    /// Visits every part of `roots` and of the code that they reach. Returns the variables mentioned.
+    fn reach<'e>(
+        &'e self,
+        roots: impl Iterator<Item = &'e Expr>,
+        visit: &mut impl FnMut(&Expr),
+    ) -> BTreeSet<Var> {
+        let (mut waiting, mut reached): (Vec<_>, _) = (roots.collect(), BTreeSet::new());
+        while let Some(code) = waiting.pop() {
+            code.each_part(&mut |part| {
+                visit(part);
+                waiting
+                    .extend(part.mention().filter(|&var| reached.insert(var)).and_then(|var| self.code(var)));
+            });
+        }
+        reached
+    }
+
+    /// The steps that publish what is owed or out of date.
+    fn debts(&self) -> Vec<Item> {
+        let publish = |definition: &Rc<Definition>| {
+            let build = Builder(definition.lambda.span);
+            let is_current =
+                |name: &&Var| self.ledger.function(**name).is_some_and(|now| Rc::ptr_eq(now, definition));
+            let name = self.ledger.names.keys().find(is_current);
+            let code = name.map_or_else(|| definition.lambda.clone(), |&name| build.of(Kind::Var(name)));
+            build.call("#%publish", vec![build.constant(number(definition.own)), code])
+        };
+        let is_owed = |own| self.ledger.owed.values().any(|definition| definition.own == own);
+        let stale = self.ledger.stale.values().filter(|definition| !is_owed(definition.own)).map(publish);
+        let owed = self.ledger.owed.iter().map(|(&name, definition)| store(name, publish(definition)));
+        stale.chain(owed).map(Item::Run).collect()
+    }
+
+    /// Whether a unit that defines nothing may still leave something in what others have made.
+    fn keeps(&self, program: &Program, cells: &[Var]) -> bool {
+        let mut keeps = self.ledger.outside.may_keep();
+        for item in &program.items {
+            item.expr().each_part(&mut |part| {
+                keeps |=
+                    matches!(part.kind, Kind::Set(var, _) if cells.contains(&var)) || changed(part).is_some();
+            });
+        }
+        keeps && cells.iter().any(|&var| !self.is_type(var))
+    }
+
+    /// The references to functions that must go through their cells, unless one of those is still
+    /// to be published, for which the program must be assembled again.
+    fn late_references(&mut self, program: &Program, keeps: bool) -> Option<Sites> {
+        let Escapes { values, late, .. } = Escapes::of(program);
+        let (mut sites, mut has_new_debts) = (Sites::default(), false);
+        let late = late.into_iter().filter(|_| keeps).map(|site| (site, false));
+        for (site, is_value) in values.into_iter().map(|site| (site, true)).chain(late) {
+            let Some((var, name)) =
+                site.mention().and_then(|var| Some((var, self.ledger.names.get_mut(&var)?)))
+            else {
+                continue;
+            };
+            name.is_shared |= keeps && is_value;
+            if name.function.is_some() && (keeps || name.is_shared) {
+                sites.insert(site);
+                has_new_debts |= self.ledger.watch(var);
+            }
+        }
+        (!has_new_debts).then_some(sites)
+    }
+
+    /// Notes what a unit leaves behind. Returns whether that includes procedures of the user's.
+    fn record(&mut self, program: &Program, cells: &[Var]) -> bool {
+        let mut outside = self.ledger.outside.clone();
+        let (mut deferred, mut is_ranked) = (outside.rankings.clone().unwrap_or_default(), false);
+        for item in &program.items {
+            item.expr().each_deferred(&mut |code| code.each_part(&mut |part| deferred.note(part)));
+            item.expr().each_part(&mut |part| {
+                changed(part).into_iter().for_each(|effect| outside.changes.add(effect));
+                is_ranked |= matches!(part.kind, Kind::Ranked(_)) || part.is_call_of("#%recall");
+                outside.has_worlds |= part.is_call_of("#%recall");
+                outside.has_parameters |= part.is_call_of("make-parameter");
+            });
+        }
+        outside.rankings = is_ranked.then_some(deferred).or(outside.rankings);
+
+        let debts: Vec<_> = self.ledger.owed.values().chain(self.ledger.stale.values()).cloned().collect();
+        let Escapes { procedures, values, .. } = Escapes::of(program);
+        let values = values
+            .into_iter()
+            .filter(|value| value.mention().and_then(|var| self.code(var)).is_some_and(is_stateless));
+        let kept: Vec<_> = debts.iter().map(|debt| &debt.lambda).chain(procedures).chain(values).collect();
+        if !kept.is_empty() {
+            let effects: &mut Effects = outside.procedures.get_or_insert_default();
+            self.reach(kept.iter().copied(), &mut |part| effects.note(part));
+        }
+        let is_own =
+            |code: &&Expr| !self.sources[code.span.file].built_in && !matches!(code.kind, Kind::Primitive(_));
+        let has_own = kept.iter().any(is_own);
+
+        for definition in &debts {
+            let inside = self.reach([&definition.lambda].into_iter(), &mut |_| {});
+            let inside = inside.into_iter().filter(|&var| self.ledger.function(var).is_some()).collect();
+            self.ledger.published.insert(definition.own, (Rc::clone(definition), inside));
+        }
+        self.ledger.outside = outside;
+        // Code that is kept may read these when they have become functions.
+        let read = self.reach(program.items.iter().map(Item::expr), &mut |_| {});
+        for var in cells.iter().filter(|var| read.contains(var)) {
+            self.ledger.names.entry(*var).and_modify(|name| name.is_watched = true);
+        }
+        has_own
+    }
+
+    fn is_type(&self, var: Var) -> bool {
+        let built_in = self.built_ins.0.get(&var);
+        built_in.is_some_and(Expr::makes_type) || self.ledger.names.get(&var).is_some_and(|name| name.is_type)
+    }
+
+    /// Whether a variable has one value for as long as the unit's code can run.
+    fn is_steady(&self, var: Var, keeps: bool, unit: &[Item]) -> bool {
+        let is_fixed = match self.ledger.names.get(&var) {
+            Some(name) => {
+                !name.is_assigned
+                    && (name.is_defined
+                        || unit.iter().any(|step| matches!(step, Item::Define(own, _) if *own == var)))
+            }
+            None => !self.variables[var.0 as usize].assigned,
+        };
+        is_fixed && (!keeps || self.is_type(var))
+    }
+
+    /// Has the program read and write `cells`. A `steady` one is copied to a global of the program's own.
+    fn use_cells(&self, program: &mut Program, cells: &[Var], steady: &[Var], late: &Sites) {
+        let is_cell = |var: Var| cells.contains(&var) && !steady.contains(&var);
+        let fetch = |var: Var, build: Builder| {
+            let name = Value::symbol(&self.variables[var.0 as usize].name);
+            build.call("#%cell-ref", vec![build.constant(number(var)), build.constant(name)])
+        };
+        let mut change = |part: &mut Expr| {
+            let (build, is_late) = (Builder(part.span), late.contains(&std::ptr::from_ref(part)));
+            match &mut part.kind {
+                &mut Kind::Var(var) if is_late || is_cell(var) => *part = fetch(var, build),
+                Kind::Set(var, value) if is_cell(*var) => {
+                    let value = std::mem::replace(&mut **value, build.constant(Value::VOID));
+                    // A name that has no definition cannot be assigned, so it is read first.
+                    let steps = vec![Item::Run(fetch(*var, build)), Item::Run(store(*var, value))];
+                    part.kind = Kind::Block(steps, Box::new(build.constant(Value::VOID)));
+                }
+                Kind::Primitive(printer) if printer.name() == "#%print-results" => {
+                    *printer = primitive("#%show-results")
+                }
+                _ => {}
+            }
+        };
+        program.items.iter_mut().for_each(|item| item.expr_mut().rewrite(&mut change));
+
+        let copy = |var: Var| Item::Define(var, fetch(var, Builder(self.variables[var.0 as usize].span)));
+        let mut uncopied: BTreeSet<_> = steady.iter().copied().collect();
+        let mut items = Vec::new();
+        for item in std::mem::take(&mut program.items) {
+            let own = match &item {
+                Item::Define(var, _) => Some(*var).filter(|var| cells.contains(var)),
+                Item::Run(step) => cells.iter().copied().find(|&var| starts(step, var)),
+            };
+            items.push(match (item, own) {
+                (Item::Define(_, value), Some(var)) => Item::Run(store(var, value)),
+                (item, _) => item,
+            });
+            items.extend(own.filter(|var| uncopied.remove(var)).map(copy));
+        }
+        program.items = uncopied.into_iter().map(copy).chain(items).collect();
+        steady.iter().for_each(|var| program.variables[var.0 as usize].assigned = false);
+    }
+}
+
+/// Whether a definition of the prelude may be run anew in each unit.
+fn is_stateless(code: &Expr) -> bool {
+    matches!(code.kind, Kind::Lambda(_) | Kind::Var(_) | Kind::Primitive(_))
+        || code.is_call_of("#%keyword-procedure")
+}
+
+/// Whether `step` gives the built-in `var` its value.
+fn starts(step: &Expr, var: Var) -> bool {
+    matches!(&step.kind, Kind::Call(_, operands) if step.is_call_of("#%cell-once")
+        && matches!(&operands[0].kind, Kind::Constant(cell) if cell.is(&number(var))))
+}
+
+/// The change to data that `part` makes, if it is a primitive of the library's.
+fn changed(part: &Expr) -> Option<Effect> {
+    let Kind::Primitive(primitive) = part.kind else { return None };
+    Some(primitive.effect)
+        .filter(|effect| matches!(effect, Effect::Changes(_)) && primitive.name() != "#%cell-set!")
+}
+
+fn store(var: Var, value: Expr) -> Expr {
+    let build = Builder(value.span);
+    build.call("#%cell-set!", vec![build.constant(number(var)), value])
+}
