@@ -77,6 +77,8 @@ pub struct Function<X> {
     pub parameters: Vec<Var>,
     /// The body.
     pub body: Body<X>,
+    /// Whether it has been cut out of a function that was too large, and has to stay out of it.
+    pub is_piece: bool,
 }
 
 /// Code that can be made a value.
@@ -298,6 +300,13 @@ impl<X: Special> Body<X> {
             visit(var, expr);
             expr.bodies().into_iter().for_each(|body| body.each_expr(visit));
         }
+    }
+
+    /// The number of its expressions.
+    pub fn size(&self) -> usize {
+        let mut size = 0;
+        self.each_expr(&mut |_, _| size += 1);
+        size
     }
 
     /// The local variables that it reads, and those that it binds.

@@ -4,12 +4,14 @@
 //!
 //! ```text
 //! special ::= (ranking target)                 in direct code: a block as a value
-//!           | (done) | (pass atom) | (give atom) | (each atom)
+//!           | (done) | (pass atom) | (give atom) | (each atom) | (choice-of atom 'datum …)
 //!           | (later atom arm body)            puts the arm on the agenda, then goes on
 //!           | (bind target body)               runs the body with the block in front of k
 //!           | (how target)                     goes on to a block
 //! target  ::= (block atom …)
 //! ```
+
+use ranked_runtime::Value;
 
 use crate::analyse::Effect;
 use crate::ast::Var;
@@ -81,6 +83,8 @@ pub enum Step {
     Give(Atom),
     /// Gives each element of a list.
     Each(Atom),
+    /// Gives each constant at the rank that a list has for it.
+    ChoiceOf(Atom, Vec<(Value, Span)>),
     /// Puts an arm on the agenda at a rank, then goes on. The span is the arm's.
     Later(Atom, Arm, Body, Span),
     /// Runs the body, and then the block on each value that it gives.
@@ -115,6 +119,8 @@ pub enum How {
     Normalise(Atom),
     /// Normalise its values, and take this many.
     Limit(Atom),
+    /// Give void if it has a value.
+    Probe,
     /// Use it as the prior of this world variable.
     Recall(Atom),
 }
@@ -123,7 +129,7 @@ impl How {
     /// The operand, if it has one.
     pub fn operand(&self) -> Option<&Atom> {
         match self {
-            Self::Enter | Self::Jump | Self::Call | Self::Share => None,
+            Self::Enter | Self::Jump | Self::Call | Self::Share | Self::Probe => None,
             Self::Normalise(operand) | Self::Limit(operand) | Self::Recall(operand) => Some(operand),
         }
     }
@@ -137,6 +143,7 @@ impl How {
             Self::Share => "share",
             Self::Normalise(_) => "normalise",
             Self::Limit(_) => "limit",
+            Self::Probe => "probe",
             Self::Recall(_) => "recall",
         }
     }
@@ -146,7 +153,7 @@ impl Special for Step {
     fn atoms(&self) -> Vec<&Atom> {
         match self {
             Self::Done => Vec::new(),
-            Self::Pass(atom) | Self::Give(atom) | Self::Each(atom) => vec![atom],
+            Self::Pass(atom) | Self::Give(atom) | Self::Each(atom) | Self::ChoiceOf(atom, _) => vec![atom],
             Self::Ranking(target) | Self::Bind(target, _) => target.variables.iter().collect(),
             Self::Later(rank, Arm::Block(target), ..) => target.variables.iter().chain([rank]).collect(),
             Self::Later(rank, Arm::Plain(value) | Arm::Value(value), ..) => vec![rank, value],

@@ -172,7 +172,7 @@ fn function(name: &Ident, index: usize, export: &Export, sources: &Sources) -> T
     let summary = format!(" {verb} `{}` in `{}`.", export.name, sources[export.span.file].path);
     let comment = comment_above(export, sources);
     let documentation =
-        comment.iter().map(String::as_str).chain(comment.first().map(|_| "")).chain([&*summary]);
+        comment.iter().map(String::as_str).chain(comment.first().map(|_| "")).chain([&*summary]).map(visible);
     let index = Literal::usize_unsuffixed(index);
     quote! {
         #(#[doc = #documentation])*
@@ -195,6 +195,13 @@ fn comment_above(export: &Export, sources: &Sources) -> Vec<String> {
     let mut comment: Vec<_> = lines.map(plain).collect();
     comment.reverse();
     comment
+}
+
+/// `text` with its control characters escaped. In a doc comment, rustc refuses some of them.
+fn visible(text: &str) -> String {
+    let is_control =
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars().map(|c| if is_control(c) { c.escape_default().to_string() } else { c.into() }).collect()
 }
 
 /// The model's own names, if all of them stay distinct in Rust.

@@ -1,13 +1,19 @@
 //! The flat program: first-order [code](crate::code) in which rankings are still expressions.
 //!
 //! ```text
-//! special ::= (! atom) | (either-of atom) | (choice [atom body] …) | (rlet ([x body] …) body)
-//!           | (normalise atom body) | (limit atom body) | (recall atom body)
-//!           | (asked body) | (tabled body)
+//! special ::= (! atom) | (either-of atom) | (choice [atom body] …) | (choice-of atom 'datum …)
+//!           | (rlet ([x body] …) body) | (normalise atom body) | (limit atom body) | (probe body)
+//!           | (recall atom body) | (asked body) | (tabled body)
 //! ```
+
+use ranked_runtime::Value;
 
 use crate::ast::Var;
 use crate::code::{self, Atom, Special, Tables};
+use crate::source::Span;
+
+/// The most arms that a [`Ranked::Choice`] has.
+pub const MAX_ARMS: usize = 32;
 
 /// A flat program. Every function in it can be reached.
 #[derive(Debug)]
@@ -34,12 +40,16 @@ pub enum Ranked {
     EitherOf(Atom),
     /// Arms, which wait, with their ranks.
     Choice(Vec<(Atom, Body)>),
+    /// A list of ranks, and the constant that has each.
+    ChoiceOf(Atom, Vec<(Value, Span)>),
     /// Sources that do not see each other, and a body, which waits.
     Let(Vec<(Var, Body)>, Body),
     /// The ranking less its least rank, cut at a rank that may be infinite.
     Normalise(Atom, Body),
-    /// The first values of the normalised ranking. With no count, a probe for whether it has any.
+    /// The first values of the normalised ranking.
     Limit(Atom, Body),
+    /// Void at rank 0 if the ranking has a value, and otherwise nothing. The world stays as it is.
+    Probe(Body),
     /// A world variable, and its prior, which waits.
     Recall(Atom, Body),
     /// The operand of a question: its values are asked for at once.
@@ -53,14 +63,14 @@ impl Ranked {
     pub fn eager(&self) -> Vec<&Body> {
         match self {
             Self::Let(bindings, _) => bindings.iter().map(|(_, source)| source).collect(),
-            Self::Normalise(_, body) | Self::Limit(_, body) => vec![body],
+            Self::Normalise(_, body) | Self::Limit(_, body) | Self::Probe(body) => vec![body],
             _ => Vec::new(),
         }
     }
 
     pub(crate) fn bodies_mut(&mut self) -> Vec<&mut Body> {
         match self {
-            Self::Truth(_) | Self::EitherOf(_) => Vec::new(),
+            Self::Truth(_) | Self::EitherOf(_) | Self::ChoiceOf(..) => Vec::new(),
             Self::Choice(arms) => arms.iter_mut().map(|(_, arm)| arm).collect(),
             Self::Let(bindings, body) => {
                 bindings.iter_mut().map(|(_, source)| source).chain([body]).collect()
@@ -68,6 +78,7 @@ impl Ranked {
             Self::Normalise(_, body)
             | Self::Limit(_, body)
             | Self::Recall(_, body)
+            | Self::Probe(body)
             | Self::Asked(body)
             | Self::Tabled(body) => vec![body],
         }
@@ -79,22 +90,24 @@ impl Special for Ranked {
         match self {
             Self::Truth(atom)
             | Self::EitherOf(atom)
+            | Self::ChoiceOf(atom, _)
             | Self::Normalise(atom, _)
             | Self::Limit(atom, _)
             | Self::Recall(atom, _) => vec![atom],
             Self::Choice(arms) => arms.iter().map(|(rank, _)| rank).collect(),
-            Self::Let(..) | Self::Asked(_) | Self::Tabled(_) => Vec::new(),
+            Self::Let(..) | Self::Probe(_) | Self::Asked(_) | Self::Tabled(_) => Vec::new(),
         }
     }
 
     fn bodies(&self) -> Vec<&Body> {
         match self {
-            Self::Truth(_) | Self::EitherOf(_) => Vec::new(),
+            Self::Truth(_) | Self::EitherOf(_) | Self::ChoiceOf(..) => Vec::new(),
             Self::Choice(arms) => arms.iter().map(|(_, arm)| arm).collect(),
             Self::Let(bindings, body) => bindings.iter().map(|(_, source)| source).chain([body]).collect(),
             Self::Normalise(_, body)
             | Self::Limit(_, body)
             | Self::Recall(_, body)
+            | Self::Probe(body)
             | Self::Asked(body)
             | Self::Tabled(body) => vec![body],
         }

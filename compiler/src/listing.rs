@@ -2,10 +2,13 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use ranked_runtime::Value;
+
 use crate::ast::Var;
 use crate::code::{Atom, Body, Expr, Function, Kind, Op, Procedure, Special, Tables, Write};
 use crate::cps::{self, Arm, Step, Target};
 use crate::flat::{self, Ranked};
+use crate::source::Span;
 
 impl Display for flat::Program {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
@@ -118,6 +121,12 @@ impl<X: Listed> Listing<'_, '_, X> {
         operands.into_iter().fold(head, |text, operand| format!("{text} {}", self.atom(operand)))
     }
 
+    fn choice_of(&self, ranks: &Atom, arms: &[(Value, Span)]) -> String {
+        arms.iter().fold(self.with("choice-of".to_owned(), [ranks]), |text, (value, _)| {
+            text + &format!(" {value:?}")
+        })
+    }
+
     fn atom(&self, atom: &Atom) -> String {
         match atom {
             Atom::Local(var) => self.var(*var),
@@ -148,9 +157,11 @@ impl Listed for Ranked {
             Self::Truth(_) => "!",
             Self::EitherOf(_) => "either-of",
             Self::Choice(_) => "choice",
+            Self::ChoiceOf(ranks, arms) => return listing.choice_of(ranks, arms),
             Self::Let(..) => "rlet",
             Self::Normalise(..) => "normalise",
             Self::Limit(..) => "limit",
+            Self::Probe(_) => "probe",
             Self::Recall(..) => "recall",
             Self::Asked(_) => "asked",
             Self::Tabled(_) => "tabled",
@@ -168,6 +179,7 @@ impl Listed for Step {
             Self::Pass(value) => ("pass", vec![value], None),
             Self::Give(value) => ("give", vec![value], None),
             Self::Each(list) => ("each", vec![list], None),
+            Self::ChoiceOf(ranks, arms) => return listing.choice_of(ranks, arms),
             Self::Later(rank, Arm::Block(target), ..) => ("later", vec![rank], Some(target)),
             Self::Later(rank, Arm::Plain(value) | Arm::Value(value), ..) => {
                 ("later", vec![rank, value], None)

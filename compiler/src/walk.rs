@@ -1,5 +1,6 @@
 //! Walking the expanded program.
 
+use ranked_runtime::Value;
 use ranked_runtime::procedure::Arity;
 
 use crate::ast::{Clause, Expr, Item, Kind, Ranked};
@@ -27,6 +28,18 @@ impl Clause {
 }
 
 impl Expr {
+    /// The constant, if it is one that can be an element of quoted data.
+    pub fn constant(&self) -> Option<&Value> {
+        let Kind::Constant(value) = &self.kind else { return None };
+        Some(value).filter(|value| ![Value::VOID, Value::EOF, Value::UNDEFINED].contains(value))
+    }
+
+    /// Its only value as an R-expression, if that is such a constant.
+    pub fn datum(&self) -> Option<&Value> {
+        let Kind::Ranked(form) = &self.kind else { return self.constant() };
+        if let Ranked::Truth(value) = &**form { value.constant() } else { None }
+    }
+
     /// Visits each expression directly inside this one.
     pub fn each_child<'a>(&'a self, mut visit: impl FnMut(&'a Self)) {
         match &self.kind {

@@ -44,3 +44,26 @@ snapshots! {
 fn the_same_program_gives_the_same_rust() {
     assert_eq!(emit(HISTORY, Stage::Rust), emit(HISTORY, Stage::Rust));
 }
+
+#[test]
+fn the_rust_grows_in_proportion_to_a_large_form() {
+    fn repeat(count: usize, item: impl Fn(usize) -> String) -> String {
+        (0..count).map(item).collect::<Vec<_>>().join("\n")
+    }
+    let forms: [fn(usize) -> String; 4] = [
+        |n| {
+            format!(
+                "(rlet* ({}) (list {}))",
+                repeat(n, |i| format!("[x{i} (nrm 0 exc 1)]")),
+                repeat(n, |i| format!("x{i}"))
+            )
+        },
+        |n| format!("($ + {})", repeat(n, |i| format!("(nrm {i} exc 0)"))),
+        |n| format!("(lambda (x) (either/or {}))", repeat(n, |i| format!("(+ x {i})"))),
+        |n| format!("(lambda (x) (cond {}))", repeat(n, |i| format!("[(= x {i}) (* x {i})]"))),
+    ];
+    for form in forms {
+        let [small, large] = [250, 1000].map(|n| emit(&form(n), Stage::Rust).len());
+        assert!(large < 5 * small, "{small} bytes grew to {large} for {}", form(2));
+    }
+}

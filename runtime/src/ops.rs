@@ -75,6 +75,9 @@ macro_rules! comparisons {
             #[cold]
             #[inline(never)]
             fn general(a: Lent<'_>, b: Lent<'_>) -> Result<bool> {
+                if let (Some(x), Some(y)) = (a.as_float(), b.as_float()) {
+                    return Ok(x $operator y);
+                }
                 let order = number::compare(&a, &b).map_err(|raise| raise.within($name))?;
                 Ok(order.is_some_and(|order| order $operator Ordering::Equal))
             }

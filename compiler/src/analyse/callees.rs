@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::until_stable;
+use super::{sweeps, until_stable};
 use crate::ast::Var;
 use crate::code::{Atom, FunctionId, Kind, Op, Procedure, ProcedureId};
 use crate::flat::{Expr, Program, Ranked};
@@ -44,8 +44,9 @@ impl Callees {
     pub(super) fn of(program: &Program) -> Self {
         let mut callees = Self::default();
         let mut labels = FxHashMap::default();
+        let mut sweep = sweeps(program);
         until_stable(|| {
-            for (index, function) in program.functions.iter().enumerate() {
+            for (id, function) in sweep() {
                 function.body.each_expr(&mut |var, expr| {
                     if let Kind::Join(join) = &expr.kind {
                         labels.insert(join.label, &join.parameters[..]);
@@ -53,7 +54,7 @@ impl Callees {
                     callees.follow(program, &labels, expr);
                     var.inspect(|&var| callees.add(Place::Variable(var), callees.result(program, expr)));
                 });
-                callees.add(Place::Result(FunctionId(index)), callees.result(program, &function.body.tail));
+                callees.add(Place::Result(id), callees.result(program, &function.body.tail));
             }
             for export in &program.tables.exports {
                 callees.add(
@@ -160,6 +161,7 @@ impl Callees {
             }
             Kind::Op(Op::Primitive(_) | Op::ReadCell(_), _) | Kind::Special(Ranked::EitherOf(_)) => stored(),
             Kind::Op(Op::Jump(_) | Op::SetGlobal(..) | Op::Cell(_) | Op::SetCell(_), _) => Set::new(),
+            Kind::Special(Ranked::Probe(_)) => Set::new(),
             Kind::Special(Ranked::Truth(value)) => self.of_atom(value),
             Kind::Special(Ranked::Let(_, body)) => self.result(program, &body.tail),
             Kind::If(..) | Kind::Join(_) | Kind::Special(_) => {

@@ -204,7 +204,7 @@ impl<'a> Walk<'a> {
             Step::Ranking(target) => self.enter(target, result),
             Step::Pass(value) => self.add(value, &[Use::RESULT], result),
             Step::Give(value) => self.add(value, &[Use::RESULT, SHAPE[0]], result),
-            Step::Each(list) => self.add(list, EVERYTHING, result),
+            Step::Each(list) | Step::ChoiceOf(list, _) => self.add(list, EVERYTHING, result),
             Step::Later(rank, arm, rest, _) => {
                 self.add(rank, EVERYTHING, result);
                 match arm {
@@ -226,6 +226,7 @@ impl<'a> Walk<'a> {
                 how.operand().inspect(|operand| self.add(operand, EVERYTHING, result));
                 match how {
                     How::Enter | How::Jump | How::Share | How::Normalise(_) => self.enter(target, result),
+                    How::Probe => self.enter(target, &[]),
                     // Whole values are counted, remembered, or make the key of a table.
                     How::Call | How::Limit(_) | How::Recall(_) => {
                         target.variables.iter().for_each(|variable| self.add(variable, EVERYTHING, result))

@@ -11,7 +11,7 @@ use ranked_runtime::value::Store;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::callees::{Callee, Callees};
-use super::{Rankings, until_stable};
+use super::{Rankings, sweeps, until_stable};
 use crate::ast::Var;
 use crate::code::{Atom, FunctionId, Kind, Op, Procedure, ProcedureId, Write};
 use crate::flat::{Body, Expr, Program, Ranked};
@@ -67,12 +67,13 @@ pub struct Effects {
 impl Effects {
     pub(super) fn of(program: &Program, rankings: &Rankings, optimise: bool) -> Self {
         let mut effects = Self::survey(program, rankings, optimise);
+        let mut sweep = sweeps(program);
         until_stable(|| {
             effects.known.take();
             effects.known_calls.take();
             let before = effects.functions.clone();
-            for (index, function) in program.functions.iter().enumerate().rev() {
-                effects.functions[index] = effects.of_body(&function.body);
+            for (id, function) in sweep() {
+                effects.functions[id.0] = effects.of_body(&function.body);
             }
             effects.functions != before
         });

@@ -74,12 +74,22 @@ impl Grounding {
                     _ => best.max(of_body(arm).min(Level::Inhabited)),
                 })
             }
+            Ranked::ChoiceOf(ranks, _) => {
+                let least = ranks.constant().and_then(|ranks| ranks.elements().filter_map(Rank::read).min());
+                match least.unwrap_or(Rank::INFINITE) {
+                    Rank::ZERO => Level::Grounded,
+                    Rank::INFINITE => Level::Unknown,
+                    _ => Level::Inhabited,
+                }
+            }
             Ranked::Let(bindings, body) => {
                 bindings.iter().map(|(_, source)| of_body(source)).fold(of_body(body), Level::min)
             }
             Ranked::Normalise(_, body) if of_body(body) != Level::Unknown => Level::Grounded,
             Ranked::Recall(_, body) | Ranked::Asked(body) | Ranked::Tabled(body) => of_body(body),
-            Ranked::EitherOf(_) | Ranked::Normalise(..) | Ranked::Limit(..) => Level::Unknown,
+            Ranked::EitherOf(_) | Ranked::Normalise(..) | Ranked::Limit(..) | Ranked::Probe(_) => {
+                Level::Unknown
+            }
         }
     }
 }

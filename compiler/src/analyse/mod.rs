@@ -20,7 +20,8 @@ pub use grounding::Grounding;
 pub use lending::Lending;
 pub use rankings::Rankings;
 
-use crate::flat::Program;
+use crate::code::FunctionId;
+use crate::flat::{Function, Program};
 
 /// What is known about a flat program.
 pub struct Analysis {
@@ -54,4 +55,14 @@ pub fn analyse(program: &Program, optimise: bool) -> Analysis {
 /// Repeats `round` until it reports that nothing has changed.
 pub fn until_stable(mut round: impl FnMut() -> bool) {
     while round() {}
+}
+
+/// The functions of `program`, forwards and backwards by turns. Facts pass along a chain of calls in
+/// one sweep if it goes their way, so a long chain then needs few rounds, whichever way it runs.
+fn sweeps<'a>(program: &'a Program) -> impl FnMut() -> Vec<(FunctionId, &'a Function)> {
+    let mut order: Vec<_> = (0..).map(FunctionId).zip(&program.functions).collect();
+    move || {
+        order.reverse();
+        order.clone()
+    }
 }

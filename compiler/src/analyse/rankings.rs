@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::until_stable;
+use super::{sweeps, until_stable};
 use crate::ast::Var;
 use crate::code::{Atom, FunctionId, Kind, Op};
 use crate::flat::{Expr, Program, Ranked};
@@ -35,11 +35,12 @@ impl Rankings {
             .any(|export| export.parameters.as_ref().is_none_or(|all| !all.is_empty()));
         let mut rankings = Self { in_data: is_open, ..Self::default() };
         let mut labels = FxHashMap::default();
+        let mut sweep = sweeps(program);
         until_stable(|| {
             let before = rankings.size();
-            for (index, function) in program.functions.iter().enumerate().rev() {
+            for (id, function) in sweep() {
                 function.body.each_expr(&mut |var, expr| rankings.follow(program, &mut labels, var, expr));
-                let (id, tail) = (FunctionId(index), &*function.body.tail);
+                let tail = &*function.body.tail;
                 rankings.returned.extend(rankings.may_be(tail).then_some(id));
                 rankings.ranked.extend(rankings.is_ranked(tail).then_some(id));
                 let is_uncertain = |end: &Expr| match end.kind {

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::split::MAX_SIZE;
 use crate::ast::{Expr, Item, Kind, Lambda, Program, Var};
 
 #[derive(Default)]
@@ -26,6 +27,8 @@ struct Survey<'a> {
     program: &'a Program,
     census: Census<'a>,
     contexts: u32,
+    /// How many expressions have been walked.
+    walked: usize,
     /// For each lambda, the contexts of its calls. None once it has been used in another way.
     calls: FxHashMap<Var, Option<Vec<Context>>>,
     /// The context of the binding of each join.
@@ -42,6 +45,7 @@ impl<'a> Census<'a> {
             program,
             census: Self::default(),
             contexts: 0,
+            walked: 0,
             calls: FxHashMap::default(),
             bound_in: FxHashMap::default(),
             defined_at: FxHashMap::default(),
@@ -59,6 +63,8 @@ impl<'a> Survey<'a> {
     }
 
     fn expr(&mut self, expr: &'a Expr, context: Context) {
+        let start = self.walked;
+        self.walked += 1;
         match &expr.kind {
             Kind::Var(var) => self.mention(*var, None),
             Kind::Set(var, value) => {
@@ -82,13 +88,13 @@ impl<'a> Survey<'a> {
                     self.value(*var, value);
                 }
                 self.expr(body, context);
-                bindings.iter().for_each(|&(var, _)| self.settle(var, context));
+                bindings.iter().for_each(|&(var, _)| self.settle(var, context, start));
             }
             Kind::Block(items, result) => {
                 self.items(items);
                 self.expr(result, context);
                 // A later join is nested inside an earlier one, and so may jump to it.
-                items.iter().rev().filter_map(defined).for_each(|(var, _)| self.settle(var, context));
+                items.iter().rev().filter_map(defined).for_each(|(var, _)| self.settle(var, context, start));
             }
             Kind::Constant(_) | Kind::Primitive(_) | Kind::Lambda(_) | Kind::Ranked(_) => {
                 expr.each_child(|child| self.operand(child));
@@ -131,9 +137,12 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// Decides whether `var`, whose scope has been walked, is a join.
-    fn settle(&mut self, var: Var, binding: Context) {
+    /// Decides whether `var`, whose scope has been walked since `start`, is a join.
+    fn settle(&mut self, var: Var, binding: Context, start: usize) {
         let Some(Some(calls)) = self.calls.remove(&var) else { return };
+        if self.walked - start > 2 * MAX_SIZE {
+            return;
+        }
         let returns_with_binding = |mut context| loop {
             match context {
                 _ if context == binding || context == Context::Body(var) => return true,

@@ -11,6 +11,8 @@
 
 mod capture;
 mod census;
+mod split;
+mod wide;
 
 use ranked_runtime::Value;
 use ranked_runtime::primitive::Primitive;
@@ -19,7 +21,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::census::{Census, defined};
 use crate::ast::{self, Clause, Item, Lambda, Var};
 use crate::code::{Atom, Exported, FunctionId, Join, Kind, Op, Procedure, ProcedureId, Tables, Write};
-use crate::flat::{Body, Expr, Function, Program, Ranked};
+use crate::flat::{Body, Expr, Function, MAX_ARMS, Program, Ranked};
 use crate::primitives::{is_associative, named};
 use crate::source::Span;
 
@@ -42,8 +44,9 @@ pub fn flatten(program: &ast::Program) -> Program {
     flattener.top_level(&program.items);
     program.exports.iter().for_each(|(name, var)| flattener.export(name, *var));
     while let Some((id, name, clause)) = flattener.waiting.pop() {
-        let (parameters, body) = flattener.clause(clause);
-        flattener.functions[id.0] = Some(Function { name, parameters, body });
+        let (parameters, mut body) = flattener.clause(clause);
+        flattener.split(&name, &mut body);
+        flattener.functions[id.0] = Some(Function { name, parameters, body, is_piece: false });
     }
     let mut program =
         Program { tables: flattener.tables, functions: flattener.functions.into_iter().flatten().collect() };
@@ -71,12 +74,14 @@ impl<'a> Flattener<'a> {
         for part in items.chunks(ITEMS_PER_PART) {
             let mut steps = Steps::new();
             part.iter().for_each(|item| self.item(item, &mut steps));
-            let body = Body::new(steps, void(part[0].expr().span));
+            let mut body = Body::new(steps, void(part[0].expr().span));
+            self.split("top-level", &mut body);
             self.tables.top_level.push(FunctionId(self.functions.len()));
             self.functions.push(Some(Function {
                 name: "top-level".to_owned(),
                 parameters: Vec::new(),
                 body,
+                is_piece: false,
             }));
         }
     }
@@ -162,6 +167,9 @@ impl<'a> Flattener<'a> {
             ast::Kind::If(parts) => {
                 Kind::If(self.atom(&parts[0], steps), self.body(&parts[1]), self.body(&parts[2]))
             }
+            ast::Kind::Call(operator, operands) if self.is_wide(operator, operands) => {
+                return self.wide_call(operator, operands, span, steps);
+            }
             ast::Kind::Call(operator, operands) => self.call(operator, operands, span, steps),
             ast::Kind::Let(bindings, body) => {
                 bindings.iter().for_each(|(var, value)| self.define(*var, value, steps));
@@ -175,7 +183,7 @@ impl<'a> Flattener<'a> {
                 items.iter().for_each(|item| self.item(item, steps));
                 return self.with_joins(variables(), result, steps);
             }
-            ast::Kind::Ranked(form) => Kind::Special(self.ranked(form, steps)),
+            ast::Kind::Ranked(form) => Kind::Special(self.ranked(form, span, steps)),
         };
         Expr { kind, span }
     }
@@ -295,7 +303,7 @@ impl<'a> Flattener<'a> {
             ("#%asked", [body]) => return Kind::Special(Ranked::Asked(self.body(body))),
             ("#%tabled", [body]) => return Kind::Special(Ranked::Tabled(self.body(body))),
             ("#%probe", [body]) => {
-                return Kind::Special(Ranked::Limit(Atom::Constant(Value::UNDEFINED), self.body(body)));
+                return Kind::Special(Ranked::Probe(self.body(body)));
             }
             ("#%recall", [variable, prior]) => {
                 return Kind::Special(Ranked::Recall(self.atom(variable, steps), self.body(prior)));
@@ -311,10 +319,11 @@ impl<'a> Flattener<'a> {
         Kind::Op(Op::Primitive(primitive), atoms)
     }
 
-    fn ranked(&mut self, form: &'a ast::Ranked, steps: &mut Steps) -> Ranked {
+    fn ranked(&mut self, form: &'a ast::Ranked, span: Span, steps: &mut Steps) -> Ranked {
         match form {
             ast::Ranked::Truth(value) => Ranked::Truth(self.atom(value, steps)),
             ast::Ranked::EitherOf(list) => Ranked::EitherOf(self.atom(list, steps)),
+            ast::Ranked::Choice(arms) if arms.len() > MAX_ARMS => self.wide_choice(arms, span, steps),
             ast::Ranked::Choice(arms) => Ranked::Choice(
                 arms.iter().map(|(rank, arm)| (self.atom(rank, steps), self.body(arm))).collect(),
             ),

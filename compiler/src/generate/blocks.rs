@@ -7,63 +7,80 @@
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
+use ranked_runtime::Value;
 use ranked_runtime::search::Rank;
 use ranked_runtime::search::demand::{Path, Use};
 
 use super::Generator;
 use super::body::{Want, Writer};
+use super::layout::runs;
 use super::names::upper;
 use crate::analyse::Data;
+use crate::ast::Var;
 use crate::code::Atom;
 use crate::cps::{Arm, Block, BlockId, How, Step, Target};
 use crate::source::Span;
 
 impl Generator<'_> {
-    pub(super) fn blocks(&self) -> impl Iterator<Item = TokenStream> {
+    /// Each block with its size, in the order of the source.
+    pub(super) fn blocks(&self) -> impl Iterator<Item = (usize, TokenStream)> {
         let mut blocks: Vec<_> = self.program.blocks.iter().enumerate().collect();
         blocks.sort_by_key(|(_, block)| block.span);
-        blocks.into_iter().map(|(index, block)| self.block(BlockId(index), block))
+        blocks.into_iter().map(|(index, block)| (block.body.size(), self.block(BlockId(index), block)))
     }
 
     fn block(&self, id: BlockId, block: &Block) -> TokenStream {
-        let inputs: Vec<_> = block.variables.iter().copied().chain(block.value).collect();
-        let mut writer = Writer::for_body(self, &inputs, &[], &block.body);
+        let variables: Vec<_> = self.layouts.arrange(id, &block.variables).copied().collect();
+        let is_wide = self.layouts.is_wide(id);
+        let named = variables.iter().copied().filter(|_| !is_wide).chain(block.value);
+        let mut writer = Writer::for_body(self, &named.collect::<Vec<_>>(), &[], &block.body);
+        if is_wide {
+            writer.fields = variables.iter().copied().zip(0..).collect();
+        }
         let body = writer.body(&block.body, Want::Step);
-        let mut variables = writer.patterns(&inputs);
-        let value = block.value.and_then(|_| variables.pop()).unwrap_or(quote!(_));
-        let (state, unpack) = if variables.is_empty() {
-            (quote!(_), None)
-        } else {
-            (quote!(state), Some(quote!(let [#(#variables),*] = state.into_fields();)))
-        };
+        let value =
+            block.value.and_then(|var| writer.name_if_read(var)).map_or(quote!(_), |name| quote!(#name));
+        let (unpack, fixed) = (writer.unpack(&variables), writer.borrow_fixed());
+        let state = if unpack.is_empty() && !writer.gathers { quote!(_) } else { quote!(state) };
         let search = if writer.takes_steps || writer.takes_notes { quote!(search) } else { quote!(_) };
         let k = if writer.takes_steps { quote!(k) } else { quote!(_) };
 
         let (function, name) = (&self.block_names[id.0], upper(&self.block_names[id.0]));
         let (purity, worldly, merges) =
             (format_ident!("{}", format!("{:?}", block.effect.purity)), block.effect.worldly, block.merges);
-        let names = inputs.iter().map(|&var| &self.program.tables[var].name[..]).chain([""]);
-        let uses = names.zip(self.demands.of_block(id)).map(|(name, uses)| {
-            let uses = uses.iter().copied().map(usage);
-            quote!((#name, &[#(#uses),*]))
-        });
-        let facts = self.facts(id, block);
+        let (uses, facts) = (self.uses(id, block), self.facts(id, block, &variables));
         let place = self.optional_place(block.span);
         quote! {
-            fn #function(#search: &mut Search, #k: &Cont, #state: State, #value: Value) -> Result<()> { #unpack #body }
-            static #name: Block = Block {
+            fn #function(#search: &mut Search, #k: &Cont, #state: State, #value: Value) -> Result<()> { #fixed #unpack #body }
+            pub static #name: Block = Block {
                 run: #function, purity: Purity::#purity, worldly: #worldly, merges: #merges,
                 uses: &[#(#uses),*], facts: &[#(#facts),*], place: #place, plans: Plans::new(),
             };
         }
     }
 
-    fn facts(&self, id: BlockId, block: &Block) -> Vec<TokenStream> {
+    /// The uses of the fields, in runs if the block is wide, and last those of the value bound.
+    fn uses(&self, id: BlockId, block: &Block) -> Vec<TokenStream> {
+        let uses = self.demands.of_block(id);
+        let fields =
+            self.layouts.arrange(id, &block.variables).copied().map(Some).zip(self.layouts.arrange(id, uses));
+        let fields: Vec<_> = fields.collect();
+        let value = [(block.value, &uses[block.variables.len()])];
+        let run = |run: &[(Option<Var>, &Vec<Use>)]| {
+            let (first, uses) = run[0];
+            let name = first.map_or("", |var| &self.program.tables[var].name);
+            let (count, uses) = (Literal::usize_unsuffixed(run.len()), uses.iter().copied().map(usage));
+            quote!((#name, #count, &[#(#uses),*]))
+        };
+        fields.chunk_by(|a, b| self.layouts.is_wide(id) && a.1 == b.1).chain([&value[..]]).map(run).collect()
+    }
+
+    fn facts(&self, id: BlockId, block: &Block, variables: &[Var]) -> Vec<TokenStream> {
         let Some(value) = block.value else { return Vec::new() };
         let tests = self.equalities.tests(id, value).filter_map(|(part, data, inside)| {
             let known = match data {
                 Data::Variable(var) => {
-                    let index = Literal::usize_unsuffixed(block.variables.iter().position(|own| own == var)?);
+                    let index = Literal::usize_unsuffixed(variables.iter().position(|own| own == var)?);
                     quote!(Known::Variable(#index))
                 }
                 Data::Global(global) => {
@@ -133,7 +150,10 @@ impl Writer<'_> {
         self.takes_steps |= !matches!(step, Step::Done | Step::Ranking(_));
         let at = self.generator.at(span);
         match step {
-            Step::Ranking(target) => self.target(target, quote!(ranking)),
+            Step::Ranking(target) => {
+                let state = self.state(target);
+                quote!(#state.into_ranking())
+            }
             Step::Done => quote!(Ok(())),
             Step::Pass(value) | Step::Give(value) => {
                 let (method, value) = (
@@ -146,10 +166,18 @@ impl Writer<'_> {
                 let list = self.borrowed(list);
                 quote!(search.either_of(k, #list)#at)
             }
+            Step::ChoiceOf(ranks, arms) => {
+                let values =
+                    self.generator.constant(&Value::list(arms.iter().map(|(value, _)| value.clone())));
+                let notes: Option<Vec<_>> =
+                    arms.iter().map(|&(_, span)| self.generator.arm_note(span)).collect();
+                let (ranks, notes) = (self.borrowed(ranks), notes.unwrap_or_default());
+                quote!(search.choice_of(k, #ranks, &#values, const { &[#(#notes),*] })#at)
+            }
             Step::Later(rank, arm, rest, arm_span) => {
                 let rest = self.body(rest, Want::Step);
                 let (method, arm) = match arm {
-                    Arm::Block(target) => ("later", self.target(target, quote!(with))),
+                    Arm::Block(target) => ("later", self.state(target)),
                     Arm::Plain(value) | Arm::Value(value) => ("give_later", self.owned(value)),
                 };
                 let is_free = rank.constant().and_then(Rank::read) == Some(Rank::ZERO);
@@ -162,7 +190,7 @@ impl Writer<'_> {
                 let note =
                     self.generator.binding_note(&self.generator.program.blocks[target.block.0], source);
                 let source = self.body(source, Want::Step);
-                let body = self.target(target, quote!(with));
+                let body = self.state(target);
                 let k = if source_is_empty(step) { quote!(_) } else { quote!(k) };
                 let call = noted_call("bind", quote!(k, #body), note);
                 quote!(let #k = &#call; #source)
@@ -170,9 +198,11 @@ impl Writer<'_> {
             Step::Go(how, target) => {
                 // A borrowed operand has to outlive the values that are moved into the state.
                 let count = if let How::Limit(count) = how { Some(self.borrowed(count)) } else { None };
-                let (method, state) = (format_ident!("{}", how.name()), self.target(target, quote!(with)));
+                let (method, state) = (format_ident!("{}", how.name()), self.state(target));
                 match how {
-                    How::Enter | How::Jump | How::Call | How::Share => quote!(search.#method(k, #state)),
+                    How::Enter | How::Jump | How::Call | How::Share | How::Probe => {
+                        quote!(search.#method(k, #state))
+                    }
                     How::Limit(_) => quote!(search.limit(k, #count, #state)#at),
                     How::Normalise(cut) => {
                         let cut = self.rank(cut, span);
@@ -187,10 +217,43 @@ impl Writer<'_> {
         }
     }
 
-    fn target(&mut self, target: &Target, method: TokenStream) -> TokenStream {
-        let (block, variables) =
-            (upper(&self.generator.block_names[target.block.0]), self.all_owned(&target.variables));
-        quote!(#block.#method([#(#variables),*]))
+    /// The statements that name the `variables` in the state, once the code after them is written.
+    fn unpack(&mut self, variables: &[Var]) -> TokenStream {
+        if !self.fields.is_empty() {
+            let read = |(index, &var): (usize, &Var)| {
+                let (name, index) = (self.name_if_read(var)?, Literal::usize_unsuffixed(index));
+                Some(quote!(let #name = state.fields()[#index].clone();))
+            };
+            return variables.iter().enumerate().filter_map(read).collect();
+        }
+        let patterns = self.patterns(variables);
+        if patterns.is_empty() { quote!() } else { quote!(let [#(#patterns),*] = state.into_fields();) }
+    }
+
+    /// The state in which the search goes on to `target`.
+    fn state(&mut self, target: &Target) -> TokenStream {
+        let layouts = &self.generator.layouts;
+        let block = upper(&self.generator.block_names[target.block.0]);
+        let atoms: Vec<_> = layouts.arrange(target.block, &target.variables).cloned().collect();
+        if self.fields.is_empty() || !layouts.is_wide(target.block) {
+            let values = self.all_owned(&atoms);
+            return quote!(#block.with([#(#values),*]));
+        }
+        let mut new = Vec::new();
+        let index = |atom: Atom| {
+            atom.local().and_then(|var| self.fields.get(&var).copied()).unwrap_or_else(|| {
+                new.push(atom);
+                self.fields.len() + new.len() - 1
+            })
+        };
+        let indices: Vec<_> = atoms.into_iter().map(index).collect();
+        let runs = runs(&indices).map(|run| {
+            let (start, end) = (Literal::usize_unsuffixed(run.start), Literal::usize_unsuffixed(run.end));
+            quote!(#start..#end)
+        });
+        let new = self.all_owned(&new);
+        self.gathers = true;
+        quote!(#block.gather(&state, &[#(#new),*], &[#(#runs),*]))
     }
 
     fn rank(&mut self, rank: &Atom, span: Span) -> TokenStream {

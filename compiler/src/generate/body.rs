@@ -10,6 +10,7 @@ use syn::Lifetime;
 
 use super::names::Names;
 use super::operations::is_test;
+use super::slots::literal;
 use super::{Generator, LocalNames};
 use crate::ast::Var;
 use crate::code::{Atom, FunctionId, Join, Kind, Op};
@@ -43,12 +44,18 @@ pub(super) struct Writer<'a> {
     pub(super) takes_steps: bool,
     /// Whether it tells the search of a test.
     pub(super) takes_notes: bool,
+    /// Whether it borrows a constant, or a global that is never assigned.
+    borrows_fixed: bool,
     names: Names<'a>,
     locals: LocalNames,
     /// The variables that are kept as a Rust `bool`.
     booleans: FxHashSet<Var>,
-    /// The variables that are borrowed: parameters, and the halves of such pairs.
+    /// The variables that are borrowed: parameters, globals, and the halves of such pairs.
     lent: FxHashSet<Var>,
+    /// In a wide block, the field of the state that holds each variable.
+    pub(super) fields: FxHashMap<Var, usize>,
+    /// Whether the code hands on any of those fields unread.
+    pub(super) gathers: bool,
     /// A function whose calls go to its unrolled twin.
     pub(super) twin: Option<(FunctionId, Ident)>,
     /// The variables that the code written so far, which runs later, reads.
@@ -62,10 +69,13 @@ impl<'a> Writer<'a> {
             generator,
             takes_steps: false,
             takes_notes: false,
+            borrows_fixed: false,
             names: Names::inside(&generator.names),
             locals: LocalNames::default(),
             booleans: FxHashSet::default(),
             lent: FxHashSet::default(),
+            fields: FxHashMap::default(),
+            gathers: false,
             twin: None,
             live: FxHashSet::default(),
             labels: FxHashMap::default(),
@@ -95,10 +105,17 @@ impl<'a> Writer<'a> {
             self.name(var);
             if !expr.any_tail(|end| !self.is_boolean(end)) {
                 self.booleans.insert(var);
-            } else if matches!(expr.primitive(), Some(("car" | "cdr", [pair])) if self.is_lent(pair)) {
+            } else if matches!(expr.primitive(), Some(("car" | "cdr", [pair])) if self.is_lent(pair))
+                || matches!(expr.kind, Kind::Op(Op::Global(global), _) if !self.generator.program.tables[global].assigned)
+            {
                 self.lent.insert(var);
             }
         }
+    }
+
+    /// The statement that has to start the code that has been written, if that borrows from the slots.
+    pub(super) fn borrow_fixed(&self) -> Option<TokenStream> {
+        self.borrows_fixed.then(|| quote!(let fixed = SLOTS.with(Slots::fixed);))
     }
 
     fn is_lent(&self, atom: &Atom) -> bool {
@@ -129,8 +146,12 @@ impl<'a> Writer<'a> {
 
     /// What binds `var`. No code before this can read it.
     fn pattern(&mut self, var: Var) -> TokenStream {
-        let name = self.name(var);
-        if self.live.remove(&var) { quote!(#name) } else { quote!(_) }
+        self.name_if_read(var).map_or(quote!(_), |name| quote!(#name))
+    }
+
+    /// The name of `var`, if the code reads it.
+    pub(super) fn name_if_read(&mut self, var: Var) -> Option<Ident> {
+        self.live.remove(&var).then(|| self.name(var))
     }
 
     pub(super) fn patterns(&mut self, variables: &[Var]) -> Vec<TokenStream> {
@@ -139,6 +160,9 @@ impl<'a> Writer<'a> {
 
     /// The atom as a `Value` that the receiver keeps.
     pub(super) fn owned(&mut self, atom: &Atom) -> TokenStream {
+        if let Atom::Constant(value) = atom {
+            return self.generator.constant(value);
+        }
         let is_needed_later =
             atom.local().is_some_and(|var| self.live.contains(&var) && !self.booleans.contains(&var));
         let value = self.receiver(atom);
@@ -180,7 +204,11 @@ impl<'a> Writer<'a> {
     /// The atom as a `Value` to call a method on.
     pub(super) fn receiver(&mut self, atom: &Atom) -> TokenStream {
         match atom {
-            Atom::Constant(value) => self.generator.constant(value),
+            Atom::Constant(value) => literal(value).unwrap_or_else(|| {
+                let index = self.generator.constant_slot(value);
+                self.borrows_fixed = true;
+                quote!(fixed[#index])
+            }),
             Atom::Local(var) => {
                 self.live.insert(*var);
                 let name = self.name(*var);
@@ -216,6 +244,11 @@ impl<'a> Writer<'a> {
     fn steps(&mut self, body: &Body) -> TokenStream {
         let statement = |(var, expr): &(Var, Expr)| {
             let pattern = self.pattern(*var);
+            if let (true, Kind::Op(Op::Global(global), _)) = (self.lent.contains(var), &expr.kind) {
+                let slot = &self.generator.global_names[global];
+                self.borrows_fixed = true;
+                return quote!(let #pattern = fixed[#slot].lend(););
+            }
             if let (true, Some((half, [pair]))) = (self.lent.contains(var), expr.primitive()) {
                 let (half, pair, at) =
                     (format_ident!("{half}"), self.receiver(pair), self.generator.at(expr.span));

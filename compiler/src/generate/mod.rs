@@ -5,15 +5,16 @@
 //!                                      rt::multiply(&Value::small(2), &x).at(&MAIN, 1, 19)
 //!                                  }
 //! ```
-//!
-//! Constants, closures that capture nothing, and globals live in the slots of one thread-local.
 
 mod blocks;
 mod body;
+mod layout;
 mod names;
 mod notes;
 mod operations;
+mod parts;
 mod procedures;
+mod slots;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -21,15 +22,16 @@ use std::collections::BTreeMap;
 use indexmap::IndexSet;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
-use ranked_runtime::Value;
+
 use rustc_hash::FxHashMap;
 
 use self::body::Writer;
+use self::layout::Layouts;
 use self::names::Names;
 use self::notes::Notes;
 use crate::analyse::{Cycles, Demands, Equalities, Lending};
 use crate::ast::Var;
-use crate::code::{FunctionId, Kind, Op, Procedure, ProcedureId};
+use crate::code::{Kind, Op, Procedure, ProcedureId};
 use crate::cps::Program;
 use crate::expand::Mode;
 use crate::source::{FileId, Sources, Span};
@@ -38,8 +40,7 @@ use crate::{Export, Module, Options};
 /// The Rust for `program`, with a `main` if it is to be an executable.
 pub fn generate(program: &Program, sources: &Sources, options: &Options) -> Module {
     let (generator, exports) = Generator::new(program, sources, options.explain);
-    let functions: Vec<_> = generator.in_source_order().map(|id| generator.function(id)).collect();
-    let blocks: Vec<_> = generator.blocks().collect();
+    let code = parts::in_modules(generator.functions().chain(generator.blocks()));
     let procedures: Vec<_> =
         (0..program.tables.procedures.len()).map(|index| generator.procedure(ProcedureId(index))).collect();
     let getters: Vec<_> = exports
@@ -64,7 +65,7 @@ pub fn generate(program: &Program, sources: &Sources, options: &Options) -> Modu
         mod program {
             use ranked_runtime::library;
             use ranked_runtime::ops::{self as rt, *};
-            #(#functions)* #(#blocks)* #(#procedures)* #(#getters)* #slots #sites #files
+            #code #(#procedures)* #(#getters)* #slots #sites #files
         }
     };
     Module { items, exports }
@@ -74,6 +75,7 @@ struct Generator<'a> {
     program: &'a Program,
     sources: &'a Sources,
     demands: Demands,
+    layouts: Layouts,
     equalities: Equalities,
     recursion: Cycles,
     lending: Lending,
@@ -112,8 +114,8 @@ impl<'a> Generator<'a> {
         };
         let procedure_names = tables.procedures.iter().map(procedure_name).collect();
         let mut global_names = BTreeMap::new();
-        for part in &tables.top_level {
-            program.functions[part.0].body.each_expr(&mut |_, expr| {
+        for function in &program.functions {
+            function.body.each_expr(&mut |_, expr| {
                 if let Kind::Op(Op::SetGlobal(global, _), _) = expr.kind {
                     global_names
                         .entry(global)
@@ -122,10 +124,12 @@ impl<'a> Generator<'a> {
             });
         }
         let captures = |id: &ProcedureId| matches!(&tables.procedures[id.0], Procedure::Lambda { captured, .. } if !captured.is_empty());
+        let demands = Demands::of(program);
         let generator = Self {
             program,
             sources,
-            demands: Demands::of(program),
+            layouts: Layouts::of(program, &demands),
+            demands,
             equalities: Equalities::of(program),
             recursion: Cycles::of_calls(&program.functions),
             notes: Notes::of(program, sources, explain),
@@ -144,12 +148,6 @@ impl<'a> Generator<'a> {
             quoted_files: RefCell::default(),
         };
         (generator, exports)
-    }
-
-    fn in_source_order(&self) -> impl Iterator<Item = FunctionId> {
-        let mut order: Vec<_> = (0..self.program.functions.len()).map(FunctionId).collect();
-        order.sort_by_key(|id| self.program.functions[id.0].body.tail.span);
-        order.into_iter()
     }
 
     fn getter(&self, name: &Ident, value: Op) -> TokenStream {
@@ -186,58 +184,6 @@ impl<'a> Generator<'a> {
             quote!(static #name: Source = Source { path: #path, text: #text };)
         };
         self.quoted_files.borrow().iter().enumerate().map(file).collect()
-    }
-
-    fn constant(&self, value: &Value) -> TokenStream {
-        let named = [
-            (Value::TRUE, "TRUE"),
-            (Value::FALSE, "FALSE"),
-            (Value::NULL, "NULL"),
-            (Value::VOID, "VOID"),
-            (Value::EOF, "EOF"),
-            (Value::UNDEFINED, "UNDEFINED"),
-        ];
-        if let Some((_, name)) = named.iter().find(|(known, _)| known.is(value)) {
-            let name = format_ident!("{name}");
-            quote!(Value::#name)
-        } else if let Some(n) = value.as_small() {
-            let n = Literal::i64_unsuffixed(n);
-            quote!(Value::small(#n))
-        } else if let Some(c) = value.as_char() {
-            quote!(Value::char(#c))
-        } else if let Some(x) = value.as_float().filter(|x| x.is_finite()) {
-            quote!(Value::float(#x))
-        } else {
-            let (index, _) = self.constants.borrow_mut().insert_full(value.written().to_string());
-            let index = Literal::usize_unsuffixed(index);
-            quote!(slot(#index))
-        }
-    }
-
-    /// The slot of a closure that captures nothing.
-    fn closure_slot(&self, id: ProcedureId) -> Option<Ident> {
-        self.shared_closures.contains(&id).then(|| format_ident!("{}__AT", self.procedure_names[id.0]))
-    }
-
-    fn slots(&self) -> TokenStream {
-        let constants = self.constants.borrow();
-        let closures = self.shared_closures.iter().filter_map(|&id| self.closure_slot(id));
-        let names: Vec<_> = closures.chain(self.global_names.values().cloned()).collect();
-        let indices = (constants.len()..).map(Literal::usize_unsuffixed);
-        let count = Literal::usize_unsuffixed(constants.len() + names.len());
-        let data = format!("({})", constants.iter().map(String::as_str).collect::<Vec<_>>().join(" "));
-        let changes = self.program.changes.iter().map(|store| format_ident!("{store:?}"));
-        let codes = self.shared_closures.iter().map(|id| &self.procedure_names[id.0]);
-        let parts = self.program.tables.top_level.iter().map(|part| &self.function_names[part.0]);
-        quote! {
-            #(const #names: usize = #indices;)*
-            thread_local!(static SLOTS: Slots<#count> = const { Slots::new() });
-            fn slot(index: usize) -> Value { SLOTS.with(|slots| slots.get(index)) }
-            fn set_slot(index: usize, value: Value) -> Value { SLOTS.with(|slots| slots.set(index, value)) }
-            pub(super) fn start() -> Result<()> {
-                SLOTS.with(|slots| slots.start(&[#(Store::#changes),*], #data, &[#(&#codes),*], &[#(#parts),*]))
-            }
-        }
     }
 }
 

@@ -12,7 +12,7 @@ use std::cell::RefCell;
 use indexmap::IndexSet;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Generator;
 use crate::ast::Var;
@@ -26,6 +26,8 @@ use crate::source::{Sources, Span};
 pub(super) struct Notes {
     /// The branches of each test: its place, and whether the branch rules the candidate out.
     branches: FxHashMap<*const Body, (Span, bool)>,
+    /// The joins that only rule the candidate out. A pattern that does not fit jumps to one.
+    failing_joins: FxHashSet<Var>,
     /// For each arm, the name of the function that it is in.
     owners: FxHashMap<Span, String>,
     sites: RefCell<IndexSet<Span>>,
@@ -41,9 +43,11 @@ impl Notes {
         let mut notes = wanted.then(Self::default)?;
         for block in &program.blocks {
             block.body.each_expr(&mut |_, expr| match &expr.kind {
+                Kind::Join(join) if notes.fails(&join.target) => drop(notes.failing_joins.insert(join.label)),
                 Kind::If(test, yes, no) => notes.add_test(test_span(test, program, sources), [yes, no]),
-                Kind::Special(Step::Later(.., arm)) => {
-                    notes.owners.insert(*arm, block.name.split(' ').next().unwrap_or_default().to_owned());
+                Kind::Special(Step::Later(.., arm)) => notes.add_arm(*arm, block),
+                Kind::Special(Step::ChoiceOf(_, arms)) => {
+                    arms.iter().for_each(|&(_, arm)| notes.add_arm(arm, block))
                 }
                 _ => {}
             });
@@ -51,11 +55,21 @@ impl Notes {
         Some(notes)
     }
 
+    fn add_arm(&mut self, arm: Span, block: &Block) {
+        self.owners.insert(arm, block.name.split(' ').next().unwrap_or_default().to_owned());
+    }
+
+    fn fails(&self, body: &Body) -> bool {
+        match &body.tail.kind {
+            Kind::Op(Op::Jump(label), _) => self.failing_joins.contains(label),
+            kind => matches!(kind, Kind::Special(Step::Done)),
+        }
+    }
+
     fn add_test(&mut self, test: Option<Span>, branches: [&Body; 2]) {
-        let fails = |branch: &Body| matches!(branch.tail.kind, Kind::Special(Step::Done));
-        let Some(failure) = branches.into_iter().find(|branch| fails(branch)) else { return };
+        let Some(failure) = branches.into_iter().find(|branch| self.fails(branch)) else { return };
         let span = test.unwrap_or(failure.tail.span);
-        self.branches.extend(branches.map(|branch| (std::ptr::from_ref(branch), (span, fails(branch)))));
+        self.branches.extend(branches.map(|branch| (std::ptr::from_ref(branch), (span, self.fails(branch)))));
     }
 
     fn site(&self, span: Span) -> Ident {

@@ -120,7 +120,12 @@ impl Writer<'_> {
             }
             Op::SetGlobal(global, write) => {
                 let (slot, value) = (&generator.global_names[&global], self.owned(&operands[0]));
-                after(write, quote!(set_slot(#slot, #value)))
+                let function = if generator.program.tables[global].assigned {
+                    quote!(set_slot)
+                } else {
+                    quote!(fix_slot)
+                };
+                after(write, quote!(#function(#slot, #value)))
             }
             Op::Cell(_) => {
                 let content = self.owned(&operands[0]);

@@ -15,7 +15,16 @@ use crate::primitives::is_higher_order;
 const UNROLLED_SIZE: usize = 20;
 
 impl Generator<'_> {
-    pub(super) fn function(&self, id: FunctionId) -> TokenStream {
+    /// Each function with its size, in the order of the source.
+    pub(super) fn functions(&self) -> impl Iterator<Item = (usize, TokenStream)> {
+        let mut functions: Vec<_> = self.program.functions.iter().enumerate().collect();
+        functions.sort_by_key(|(_, function)| function.body.tail.span);
+        functions
+            .into_iter()
+            .map(|(index, function)| (function.body.size(), self.function(FunctionId(index))))
+    }
+
+    fn function(&self, id: FunctionId) -> TokenStream {
         let name = &self.function_names[id.0];
         let at = self.at(self.program.functions[id.0].body.tail.span);
         let check = self.may_recur(id).then(|| quote!(rt::check_stack()#at?;));
@@ -42,18 +51,18 @@ impl Generator<'_> {
         let body = writer.body(&function.body, Want::Return);
         let parameters = writer.patterns(&function.parameters);
         let types = lent.iter().map(|&is_lent| if is_lent { quote!(Lent<'_>) } else { quote!(Value) });
-        quote!(fn #name(#(#parameters: #types),*) -> Result { #check #body })
+        let (apart, fixed) = (function.is_piece.then(|| quote!(#[inline(never)])), writer.borrow_fixed());
+        quote!(#apart pub fn #name(#(#parameters: #types),*) -> Result { #check #fixed #body })
     }
 
     /// In a small function that calls itself twice, the calls are most of the work. Inlining one
     /// level halves them.
     fn is_worth_unrolling(&self, id: FunctionId) -> bool {
-        let (mut size, mut own_calls) = (0, 0);
-        self.program.functions[id.0].body.each_expr(&mut |_, expr| {
-            size += 1;
+        let (body, mut own_calls) = (&self.program.functions[id.0].body, 0);
+        body.each_expr(&mut |_, expr| {
             own_calls += usize::from(matches!(expr.kind, Kind::Op(Op::Call(callee), _) if callee == id));
         });
-        own_calls == 2 && size <= UNROLLED_SIZE
+        own_calls == 2 && body.size() <= UNROLLED_SIZE
     }
 
     fn may_recur(&self, id: FunctionId) -> bool {

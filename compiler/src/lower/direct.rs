@@ -19,7 +19,7 @@ type Tail = Option<(FunctionId, Var)>;
 
 impl Lowering<'_> {
     pub(super) fn function(&mut self, id: FunctionId) -> Function {
-        let flat::Function { name, parameters, body } = &self.source.functions[id.0];
+        let flat::Function { name, parameters, body, is_piece } = &self.source.functions[id.0];
         self.name.clone_from(name);
         let span = body.tail.span;
         let label = self.tables.temporary(name, span);
@@ -35,7 +35,7 @@ impl Lowering<'_> {
             };
             body = Body::new(Vec::new(), Expr { kind: Kind::Join(join), span });
         }
-        Function { name: name.clone(), parameters: parameters.clone(), body }
+        Function { name: name.clone(), parameters: parameters.clone(), body, is_piece: *is_piece }
     }
 
     fn plain_body(&mut self, body: &flat::Body, tail: Tail) -> Body {

@@ -39,7 +39,7 @@ fn is_rank(atom: &Atom, rank: Rank) -> bool {
 
 impl Lowering<'_> {
     pub(super) fn entry_block(&mut self, id: FunctionId) -> Block {
-        let flat::Function { name, parameters, body } = &self.source.functions[id.0];
+        let flat::Function { name, parameters, body, .. } = &self.source.functions[id.0];
         self.name.clone_from(name);
         Block {
             name: format!("{name} ranked"),
@@ -128,12 +128,14 @@ impl Lowering<'_> {
         let step = match form {
             Ranked::Truth(value) => Step::Pass(value.clone()),
             Ranked::EitherOf(list) => Step::Each(list.clone()),
+            Ranked::ChoiceOf(ranks, arms) => Step::ChoiceOf(ranks.clone(), arms.clone()),
             Ranked::Choice(arms) => return self.choice(arms, None, position, span, steps),
             Ranked::Let(bindings, body) => return self.ranked_let(bindings, body, position, span, steps),
             Ranked::Normalise(cut, body) => return self.normalise(cut, body, position, span, steps),
             Ranked::Limit(count, body) => {
                 Step::Go(How::Limit(count.clone()), self.body_as_block("limited", body, Position::START))
             }
+            Ranked::Probe(body) => Step::Go(How::Probe, self.body_as_block("probed", body, Position::START)),
             Ranked::Recall(variable, prior) => {
                 let position = Position { is_operand: true, is_first: false };
                 Step::Go(How::Recall(variable.clone()), self.body_as_block("prior", prior, position))

@@ -1,16 +1,14 @@
 //! Rankings made at run time, out of values and procedures, with no compiled code.
 
 use super::demand::Use;
+use super::state::Uses;
 use super::{Block, Cont, Plans, Purity, Rank, Search, Shared, State};
 use crate::procedure::call;
 use crate::raise::Result;
 use crate::value::Value;
 
 /// Nothing is known about the procedures, so the search takes no liberties with them.
-const fn block(
-    uses: &'static [(&'static str, &'static [Use])],
-    run: fn(&mut Search, &Cont, State, Value) -> Result<()>,
-) -> Block {
+const fn block(uses: &'static [Uses], run: fn(&mut Search, &Cont, State, Value) -> Result<()>) -> Block {
     Block {
         run,
         purity: Purity::Impure,
@@ -23,9 +21,8 @@ const fn block(
     }
 }
 
-const UNKNOWN: (&str, &[Use]) = ("", &[Use::ALL]);
-const ONE_VARIABLE: &[(&str, &[Use])] = &[UNKNOWN; 2];
-const TWO_VARIABLES: &[(&str, &[Use])] = &[UNKNOWN; 3];
+const ONE_VARIABLE: &[Uses] = &[("", 2, &[Use::ALL])];
+const TWO_VARIABLES: &[Uses] = &[("", 3, &[Use::ALL])];
 
 /// `value` at rank 0, and nothing else.
 pub fn truth(value: Value) -> Shared {

@@ -1,11 +1,11 @@
 //! The main loop: take the least surprising task and run it.
 
 use super::agenda::Agenda;
+use super::cursors::Cursor;
 use super::merge::Gauges;
-use super::pace::Pace;
+use super::pace::{Pace, steps};
 use super::plan::Demand;
-use super::scopes::{Scope, ScopeId};
-use super::shared::Cursor;
+use super::scopes::{Purpose, Scope, ScopeId};
 use super::state::Next;
 use super::tables::{ReaderId, Tables};
 use super::trail::{ArrivalId, Trail, Trails};
@@ -37,6 +37,8 @@ pub struct Search {
     pub(super) turns: usize,
     /// The address of the ranking that this searches, by which it knows itself.
     pub(super) identity: usize,
+    /// The step at which it began, by which the rankings that it has borrowed know it.
+    pub(super) began: u64,
     /// The answer that the running task has found.
     pub(super) found: Option<Found>,
     pub(super) verdicts: Verdicts,
@@ -118,7 +120,7 @@ impl Search {
             Work::Run(Cont::new(Next::Answer, Demand::of_question(), Wanted::default()), state, Value::VOID);
         agenda.push(Rank::ZERO, Task::new(work));
         Self {
-            scopes: vec![Scope::new(agenda, None)],
+            scopes: vec![Scope::new(agenda, Purpose::Share)],
             tables: Tables::default(),
             trails: Trails::default(),
             gauges: Gauges::new(),
@@ -136,6 +138,7 @@ impl Search {
             cyclic: false,
             turns: 0,
             identity: 0,
+            began: steps(),
             found: None,
             verdicts: Verdicts::default(),
         }

@@ -11,11 +11,12 @@
 //! - A call that is not a tail call is looked up in a table (`tables`).
 //! - A test for equality with known data is applied as soon as a part is known (`wanted`).
 //! - A form that normalises has an agenda of its own, which its consumers drive (`scopes`).
-//! - A ranking with several owners is searched once and keeps its answers (`shared`).
+//! - A ranking with several owners is searched once and keeps its answers (`shared`, `cursors`).
 //! - On request, tasks record their exceptions and tests their verdicts (`history`, `verdicts`).
 
 mod agenda;
 pub mod combinators;
+mod cursors;
 mod cycles;
 pub mod demand;
 mod engine;

@@ -47,6 +47,11 @@ impl Demand {
         *EVERYTHING
     }
 
+    /// Whether it tells the parts of a value apart, so that values can merge under it.
+    pub(super) fn is_partial(self) -> bool {
+        self != Self::everything() && self != Self::of_question()
+    }
+
     fn new(parts: [Vec<Use>; 2]) -> Self {
         static DEMANDS: LazyLock<Mutex<FxHashSet<&'static [Parts; 2]>>> = LazyLock::new(Mutex::default);
         let mut demands = DEMANDS.lock().unwrap_or_else(PoisonError::into_inner);
@@ -157,13 +162,17 @@ impl Plan {
     #[cold]
     fn new(block: &'static Block, given: Demand) -> Self {
         static PLANS: AtomicUsize = AtomicUsize::new(0);
-        let demand = |(_, uses): &(&str, &[Use])| match block.purity {
+        let demand = |uses: &[Use]| match block.purity {
             Purity::Impure => Demand::everything(),
             Purity::Pure | Purity::Reads => Demand::new(
                 [Concern::Inspected, Concern::Needed].map(|concern| compose(uses, given.parts(concern))),
             ),
         };
-        let mut variables: Vec<_> = block.uses.iter().map(demand).collect();
+        let mut variables: Vec<_> = block
+            .uses
+            .iter()
+            .flat_map(|&(_, count, uses)| std::iter::repeat_n(demand(uses), count))
+            .collect();
         let carries =
             variables.iter().any(|demand| demand.parts(Concern::Inspected) != demand.parts(Concern::Needed));
         let value = variables.pop().expect("a block lists the uses of the value bound");

@@ -28,12 +28,22 @@ impl ScopeId {
     }
 }
 
+/// What a scope is for.
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub(super) enum Purpose {
+    /// To search a ranking once for all its consumers.
+    Share,
+    /// To normalise one, and cut it at this rank.
+    Normalise(Rank),
+    /// To learn whether one has a value at all.
+    Probe,
+}
+
 pub(super) struct Scope {
     pub(super) agenda: Agenda<Task>,
     /// What is subtracted from each rank. A scope that normalises learns it from its first answer.
     pub(super) shift: Option<Rank>,
-    /// The greatest rank of an answer, after the shift.
-    cut: Rank,
+    purpose: Purpose,
     /// The greatest rank of a task that is worth running.
     pub(super) ceiling: Rank,
     /// The floor that its consumers last saw.
@@ -52,12 +62,11 @@ pub(super) struct Scope {
 const NO_CEILING: Rank = Rank::new(u64::MAX);
 
 impl Scope {
-    /// A scope that normalises if it has a cut.
-    pub(super) fn new(agenda: Agenda<Task>, cut: Option<Rank>) -> Self {
+    pub(super) fn new(agenda: Agenda<Task>, purpose: Purpose) -> Self {
         Self {
             agenda,
-            shift: cut.is_none().then_some(Rank::ZERO),
-            cut: cut.unwrap_or(Rank::INFINITE),
+            shift: (purpose == Purpose::Share).then_some(Rank::ZERO),
+            purpose,
             ceiling: NO_CEILING,
             promised: Rank::ZERO,
             answers: 0,
@@ -73,6 +82,11 @@ impl Scope {
         if rank <= self.ceiling {
             self.agenda.push(rank, task);
         }
+    }
+
+    /// Whether it is a probe that has had its answer, and takes no more tasks.
+    pub(super) fn is_closed(&self) -> bool {
+        self.purpose == Purpose::Probe && self.answers > 0
     }
 
     /// The least rank of a task that is worth running.
@@ -94,7 +108,11 @@ impl Scope {
     pub(super) fn count_answer(&mut self, rank: Rank) -> Rank {
         self.answers += 1;
         let shift = *self.shift.get_or_insert(rank);
-        self.ceiling = self.ceiling.min(shift + self.cut);
+        match self.purpose {
+            Purpose::Share => {}
+            Purpose::Normalise(cut) => self.ceiling = self.ceiling.min(shift + cut),
+            Purpose::Probe => (self.agenda, self.inner) = (Agenda::new(), Vec::new()),
+        }
         rank - shift
     }
 }
@@ -120,18 +138,31 @@ impl Search {
     pub fn normalise(&mut self, k: &Cont, cut: Rank, body: State) -> Result<()> {
         if self.is_whole_search(k) {
             let root = &mut self[ScopeId::ROOT];
-            (root.shift, root.cut) = (None, root.cut.min(cut));
+            let cut = if let Purpose::Normalise(outer) = root.purpose { outer.min(cut) } else { cut };
+            (root.shift, root.purpose) = (None, Purpose::Normalise(cut));
             return self.run(k, body, Value::VOID);
         }
-        self.open_scope(k, body, Some(cut));
+        self.open_scope(k, body, Purpose::Normalise(cut));
         Ok(())
     }
 
-    /// Gives `k` the values of `body` through a scope, which normalises if it has a cut.
-    pub(super) fn open_scope(&mut self, k: &Cont, body: State, cut: Option<Rank>) {
-        let key = self.key(k, body.clone(), Setting::Scope(cut), Wanted::default());
-        let plan = key.plan;
-        let (table, is_new) = self.tables.find_or_add(key, Host::Scope(ScopeId(self.scopes.len() as u32)));
+    /// Gives `k` void, in its own world and at no extra rank, if `body` has any value.
+    pub fn probe(&mut self, k: &Cont, body: State) -> Result<()> {
+        self.open_scope(k, body, Purpose::Probe);
+        Ok(())
+    }
+
+    /// Gives `k` the values of `body` through a scope.
+    pub(super) fn open_scope(&mut self, k: &Cont, body: State, purpose: Purpose) {
+        let can_share = body.can_share();
+        let key = self.key(k, body.clone(), Setting::Scope(purpose), Wanted::default());
+        let (plan, host) = (key.plan, Host::Scope(ScopeId(self.scopes.len() as u32)));
+        let (table, is_new) = if can_share {
+            self.tables.find_or_add(key, host)
+        } else {
+            (self.tables.add_private(key, host), true)
+        };
+
         self.count(plan, if is_new { Event::Tabled } else { Event::Reused });
         if is_new {
             let world = self.world_for(&body);
@@ -139,7 +170,7 @@ impl Search {
                 Work::Run(Cont::new(Next::Return(table), k.0.demand, Wanted::default()), body, Value::VOID);
             let mut agenda = Agenda::new();
             agenda.push(Rank::ZERO, Task { world, ..Task::new(work) });
-            self.scopes.push(Scope::new(agenda, cut));
+            self.scopes.push(Scope::new(agenda, purpose));
         }
         let Host::Scope(inner) = self.tables.host(table) else { unreachable!("the key is that of a scope") };
         let (outer, base) = (self.here.scope, self.here.rank);
@@ -190,6 +221,9 @@ impl Search {
     #[inline]
     pub(super) fn wake(&mut self, id: ScopeId, rank: Rank, task: Task) {
         let scope = &mut self[id];
+        if scope.is_closed() {
+            return;
+        }
         scope.push(rank, task);
         if rank < scope.promised && !scope.running && id != ScopeId::ROOT {
             let promised = std::mem::take(&mut scope.promised);

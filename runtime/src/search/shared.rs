@@ -1,32 +1,32 @@
-//! Rankings as values.
-//!
-//! A ranking with one owner is spliced into the search that consumes it. One with several is
-//! searched once, keeps its answers, and each consumer follows them with a cursor.
+//! Rankings as values: each is searched as far as it is asked, once, and keeps its answers.
 
 use std::cell::{Cell, RefCell};
 
-use super::engine::{Found, Stop, Work};
-use super::pace::{Pace, consult_watch, steps};
-use super::plan::Demand;
+use super::engine::{Found, Stop};
+use super::pace::{Pace, consult_watch};
 use super::scopes::{ScopeId, depends_on_itself};
-use super::{Cont, History, Purity, Rank, Search, State, Verdict, combinators};
-use crate::raise::{Raise, Result};
+use super::{History, Purity, Rank, Search, State, Verdict, combinators};
+use crate::raise::{Fault, Raise, Result};
 use crate::value::{Gc, Value, epoch};
 
 /// A ranking. Clones share one search and its answers.
 #[derive(Clone)]
-pub struct Shared(Gc<Memo>);
+pub struct Shared(pub(super) Gc<Memo>);
 
 /// What a ranking holds.
 pub struct Memo {
-    answers: RefCell<Vec<Found>>,
+    pub(super) answers: RefCell<Vec<Found>>,
     /// No further answer has a lower rank.
-    floor: Cell<Rank>,
+    pub(super) floor: Cell<Rank>,
     progress: Cell<Progress>,
     /// The code, if it can be run again: in each world, or for a consumer that needs less of it.
     code: Option<State>,
     /// When the ranking was made, as changes count.
     epoch: u64,
+    /// When the search began that has run the code for itself, if one has.
+    borrower: Cell<Option<u64>>,
+    /// Whether its own search has come back to it through another ranking.
+    pub(super) reentered: Cell<bool>,
 }
 
 #[derive(Default)]
@@ -48,21 +48,6 @@ pub enum Row {
     Beyond,
     /// The ranking has fewer rows.
     End,
-}
-
-/// A consumer's place in a shared ranking.
-pub(super) struct Cursor {
-    k: Cont,
-    ranking: Shared,
-    /// The rank at which the consumer began to read.
-    base: Rank,
-    position: usize,
-    /// The steps that it has made the search take.
-    steps: u64,
-    /// Where to stop, for `limit`, which also normalises.
-    limit: Option<usize>,
-    /// Whether each answer brings the world that it was found in.
-    brings_world: bool,
 }
 
 impl Value {
@@ -91,6 +76,8 @@ impl Shared {
             progress,
             code,
             epoch: epoch(),
+            borrower: Cell::default(),
+            reentered: Cell::default(),
         }))
     }
 
@@ -137,36 +124,64 @@ impl Shared {
 
     /// The tests that ruled out the last candidates, once the search is over.
     pub(crate) fn culprits(&self) -> Vec<Verdict> {
-        let progress = self.0.progress.take();
-        let culprits = if let Progress::Done(culprits) = &progress { culprits.to_vec() } else { Vec::new() };
-        self.0.progress.set(progress);
-        culprits
+        self.0.with_progress(|progress| {
+            if let Progress::Done(culprits) = progress { culprits.to_vec() } else { Vec::new() }
+        })
     }
 }
 
 impl Memo {
-    fn worldly_code(&self) -> Option<&State> {
+    /// The code, if it has to be run in each world.
+    pub(super) fn worldly_code(&self) -> Option<&State> {
         self.code.as_ref().filter(|code| code.worldly)
     }
 
-    fn least(&self) -> Option<Rank> {
+    /// The code, if nobody could tell that it has run a second time.
+    pub(super) fn repeatable_code(&self) -> Option<&State> {
+        self.code.as_ref().filter(|code| code.purity == Purity::Pure || self.epoch == epoch())
+    }
+
+    /// The code, if the search has not begun.
+    pub(super) fn fresh_code(&self) -> Option<State> {
+        self.with_progress(
+            |progress| if let Progress::Fresh(code) = progress { Some(code.clone()) } else { None },
+        )
+    }
+
+    /// The code, if it is pure and the search that `began` then is the only one to have wanted it.
+    pub(super) fn lend(&self, began: u64) -> Option<State> {
+        let is_free = self.borrower.get().is_none_or(|borrower| borrower == began);
+        let code = self.fresh_code().filter(|code| is_free && code.purity == Purity::Pure)?;
+        self.borrower.set(Some(began));
+        Some(code)
+    }
+
+    fn with_progress<T>(&self, look: impl FnOnce(&Progress) -> T) -> T {
+        let progress = self.progress.take();
+        let seen = look(&progress);
+        self.progress.set(progress);
+        seen
+    }
+
+    pub(super) fn least(&self) -> Option<Rank> {
         self.answers.borrow().first().map(|found| found.rank)
     }
 
     /// The rank that the search has reached, which is normalised once it has an answer.
     pub(super) fn reached(&self) -> Rank {
-        let progress = self.progress.take();
-        let clock = if let Progress::Searching(search) = &progress { search.clock } else { Rank::ZERO };
-        self.progress.set(progress);
+        let clock = self.with_progress(|progress| {
+            if let Progress::Searching(search) = progress { search.clock } else { Rank::ZERO }
+        });
         self.least().map_or(clock, |least| self.floor.get() - least)
     }
 
     /// Searches for one more answer, of rank at most `bound`.
-    fn advance(&self, bound: Rank, pace: Pace<'_>) -> Result<Stop> {
+    pub(super) fn advance(&self, bound: Rank, pace: Pace<'_>) -> Result<Stop> {
         let mut search = match self.progress.take() {
             Progress::Fresh(state) => Box::new(Search::new(state)),
             Progress::Searching(search) => search,
             Progress::Running => {
+                self.reentered.set(true);
                 return Ok(if self.floor.get() > bound { Stop::Reached } else { Stop::Blocked });
             }
             done @ Progress::Done(_) => {
@@ -175,6 +190,7 @@ impl Memo {
             }
             Progress::Failed(raise) => return Err(self.fail(raise)),
         };
+        let _unwinding = FailOnPanic(self);
         search.identity = std::ptr::from_ref(self).addr();
         let bound = search[ScopeId::ROOT].inward(bound);
         let stop = search.advance(ScopeId::ROOT, bound, pace).map_err(|raise| self.fail(raise))?;
@@ -196,6 +212,18 @@ impl Memo {
     }
 }
 
+/// A search is lost if a closure of the host's panics in it. The ranking has to say so from then on.
+struct FailOnPanic<'a>(&'a Memo);
+
+impl Drop for FailOnPanic<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() && self.0.with_progress(|progress| matches!(progress, Progress::Running))
+        {
+            self.0.fail(Raise::message(Fault::Fail, "the search of this ranking was ended by a panic"));
+        }
+    }
+}
+
 impl Search {
     /// The least rank that a further answer can have.
     fn floor(&self) -> Rank {
@@ -207,137 +235,5 @@ impl Search {
         } else {
             self.clock
         })
-    }
-
-    /// Gives `k` the values of `ranking`.
-    pub(super) fn consume(&mut self, k: &Cont, ranking: Value) -> Result<()> {
-        let ranking = Shared::of(ranking);
-        let memo = &*ranking.0;
-        if ranking.0.as_value().is_unique() {
-            match memo.progress.take() {
-                Progress::Fresh(state) => {
-                    drop(ranking);
-                    return self.run(k, state, Value::VOID);
-                }
-                started => memo.progress.set(started),
-            }
-        }
-        if let Some(state) = memo.worldly_code() {
-            return self.call(k, state.clone());
-        }
-        if std::ptr::from_ref(memo).addr() == self.identity {
-            if self[ScopeId::ROOT].shift.is_none() {
-                return Err(depends_on_itself());
-            }
-            self.subscribe_to_self(k, &memo.answers.borrow());
-        } else {
-            self.start_cursor(k, ranking, None, false);
-        }
-        Ok(())
-    }
-
-    /// Gives `k` the first `count` values of `body`, less their least rank.
-    /// With no count, it only probes: `k` gets some value if there is any, and stays in its world.
-    pub fn limit(&mut self, k: &Cont, count: &Value, body: State) -> Result<()> {
-        if count.is(&Value::UNDEFINED) {
-            self.start_cursor(k, self.search_apart(body), Some(1), false);
-            return Ok(());
-        }
-        let count = Rank::read(count)
-            .ok_or_else(|| Raise::contract("exact-nonnegative-integer?", count).within("limit"))?;
-        if count != Rank::ZERO {
-            let brings_world = body.worldly;
-            self.start_cursor(k, self.search_apart(body), Some(count.get() as usize), brings_world);
-        }
-        Ok(())
-    }
-
-    fn start_cursor(&mut self, k: &Cont, ranking: Shared, limit: Option<usize>, brings_world: bool) {
-        let cursor = Cursor {
-            k: k.clone(),
-            ranking,
-            base: self.here.rank,
-            position: 0,
-            steps: 0,
-            limit,
-            brings_world,
-        };
-        self.queue(Rank::ZERO, Work::Follow(Box::new(cursor)));
-    }
-
-    /// Gives the cursor's next answer if it is due, or else searches for one.
-    pub(super) fn follow(
-        &mut self,
-        mut cursor: Box<Cursor>,
-        bound: Rank,
-        pace: Pace<'_>,
-    ) -> Result<Option<Stop>> {
-        let from = (self.here.scope, self.here.rank);
-        let ranking = cursor.ranking.clone();
-        let memo = &*ranking.0;
-        let mut stop = Stop::Answered;
-        if memo.answers.borrow().len() == cursor.position {
-            if let Some(code) = cursor.code_to_repeat() {
-                self.here.rank = cursor.base;
-                self.open_scope(&cursor.k, code.clone(), None);
-                return Ok(None);
-            }
-            pace.owner.floor.set(self[ScopeId::ROOT].outward(self.clock));
-            let bound = bound.min(self[from.0].floor()) - cursor.base + cursor.shift();
-            let before = steps();
-            stop = memo.advance(bound, pace.nested(memo))?;
-            cursor.steps += steps() - before;
-        }
-        let answer = memo.answers.borrow().get(cursor.position).cloned();
-        let Some(Found { value, history, .. }) = answer.filter(|_| cursor.next_rank() <= from.1) else {
-            if cursor.position == 0 && memo.floor.get() == Rank::INFINITE && memo.least().is_none() {
-                ranking
-                    .culprits()
-                    .iter()
-                    .for_each(|culprit| self.verdicts.add(culprit.test, culprit.removed));
-            }
-            return Ok(self.requeue(from, cursor.next_rank(), self.task(Work::Follow(cursor)), stop));
-        };
-        cursor.position += 1;
-        let history = self.here.history.then(&history.less(cursor.shift()));
-        let (k, has_world) = (cursor.k.clone(), cursor.brings_world);
-        if cursor.limit != Some(cursor.position) {
-            self.queue(cursor.next_rank() - from.1, Work::Follow(cursor));
-        }
-        self.here.history = history;
-        let value = if has_world { self.enter_world_of(&value) } else { value };
-        self.pass(&k, value).map(|()| None)
-    }
-}
-
-/// For how many steps a consumer drives a shared search before it may start one of its own.
-const PATIENCE: u64 = 20_000;
-
-impl Cursor {
-    /// The ranking's code, if the consumer had better run it again. Whole values can be exponentially
-    /// many where the parts that it needs are few, and nobody can tell that pure code has run twice.
-    fn code_to_repeat(&self) -> Option<&State> {
-        let memo = &self.ranking.0;
-        let is_long = self.position > 0
-            && self.steps > PATIENCE
-            && self.limit.is_none()
-            && memo.floor.get() != Rank::INFINITE;
-        let is_partial =
-            || self.k.0.demand != Demand::everything() && self.k.0.demand != Demand::of_question();
-        memo.code
-            .as_ref()
-            .filter(|code| is_long && is_partial() && (code.purity == Purity::Pure || memo.epoch == epoch()))
-    }
-
-    /// What to subtract from the ranks. Until `limit` knows, it is more than any of them.
-    fn shift(&self) -> Rank {
-        self.limit.map_or(Rank::ZERO, |_| self.ranking.0.least().unwrap_or(Rank::new(u64::MAX)))
-    }
-
-    /// The least rank at which the consumer can get its next value.
-    fn next_rank(&self) -> Rank {
-        let memo = &self.ranking.0;
-        let rank = memo.answers.borrow().get(self.position).map_or(memo.floor.get(), |found| found.rank);
-        self.base + (rank - self.shift())
     }
 }

@@ -1,6 +1,7 @@
 //! Compiled ranked code, and the states and continuations made of it.
 
 use std::cell::{OnceCell, RefCell};
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::demand::Use;
@@ -22,8 +23,8 @@ pub struct Block {
     pub worldly: bool,
     /// Whether the search branches after it, so that it pays to merge arrivals.
     pub merges: bool,
-    /// The name of each live variable and how it is used, and last the same for the value bound.
-    pub uses: &'static [(&'static str, &'static [Use])],
+    /// How the live variables are used, and last how the value bound is.
+    pub uses: &'static [Uses],
     /// What holds of the value bound whenever the block gives a result.
     pub facts: &'static [Fact],
     /// Where it is in the user's code.
@@ -31,6 +32,9 @@ pub struct Block {
     /// Filled in by the search.
     pub plans: Plans,
 }
+
+/// A run of variables that are used alike: the name of the first, how many there are, and the uses.
+pub type Uses = (&'static str, usize, &'static [Use]);
 
 /// What a block does besides giving values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,18 +68,27 @@ impl Block {
         Gc::record(self, variables)
     }
 
-    /// The ranking that this block gives, as a value. Nothing runs until it is asked for.
-    pub fn ranking<const N: usize>(&'static self, variables: [Value; N]) -> Value {
-        Shared::lazy(self.with(variables)).into()
+    /// This block with runs of values, which are counted through the fields of `state` and on into `new`.
+    pub fn gather(&'static self, state: &State, new: &[Value], runs: &[Range<usize>]) -> State {
+        let old = state.fields();
+        let value = |index: usize| old.get(index).unwrap_or_else(|| &new[index - old.len()]).clone();
+        Gc::record(self, runs.iter().cloned().flatten().map(value).collect::<Vec<_>>())
     }
 }
 
 impl State {
-    /// Whether it is the only owner of a ranking. Then no other state can equal it, and keeping it in
-    /// a table would only stop that ranking from being spliced.
+    /// The ranking that it gives, as a value. Nothing runs until that is asked for.
+    pub fn into_ranking(self) -> Value {
+        Shared::lazy(self).into()
+    }
+
+    /// Whether one search of it may stand for another. It must not be impure. Nor may it be the only
+    /// owner of a ranking: then no other state can equal it, and to keep it in a table would only stop
+    /// that ranking from being spliced.
     #[inline]
-    pub(super) fn owns_ranking(&self) -> bool {
-        self.fields().iter().any(|variable| variable.is_ranking() && variable.is_unique())
+    pub(super) fn can_share(&self) -> bool {
+        let is_owned = |variable: &Value| variable.is_ranking() && variable.is_unique();
+        self.purity != Purity::Impure && !(self.fields().iter().any(is_owned) && self.as_value().is_unique())
     }
 }
 

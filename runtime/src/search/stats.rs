@@ -53,11 +53,14 @@ pub(crate) fn report() -> String {
 }
 
 fn key(plan: &Plan) -> String {
-    let named = plan.block.uses.iter().zip(plan.variables.iter().chain([&plan.value]));
-    let parts = named.filter(|((name, _), _)| !name.is_empty()).flat_map(|((name, _), demand)| {
+    let mut demands = plan.variables.iter().chain([&plan.value]);
+    let named =
+        plan.block.uses.iter().filter_map(|&(name, count, _)| Some((name, count, demands.nth(count - 1)?)));
+    let parts = named.filter(|(name, ..)| !name.is_empty()).flat_map(|(name, count, demand)| {
+        let more = if count > 1 { format!(" (and {} more)", count - 1) } else { String::new() };
         demand.parts(Concern::Inspected).iter().filter_map(move |&inspection| match inspection {
-            Use::Inspect(Path::HERE, Depth::Whole) => Some((*name).to_owned()),
-            Use::Inspect(path, Depth::Whole) => Some(format!("{name}{path}")),
+            Use::Inspect(Path::HERE, Depth::Whole) => Some(format!("{name}{more}")),
+            Use::Inspect(path, Depth::Whole) => Some(format!("{name}{path}{more}")),
             _ => None,
         })
     });

@@ -5,6 +5,7 @@ use super::engine::{Found, Work};
 use super::merge::Arrival;
 use super::state::Next;
 use super::{Cont, History, Purity, Rank, Search, State};
+use crate::explain::Site;
 use crate::raise::{Raise, Result};
 use crate::value::Value;
 
@@ -74,6 +75,26 @@ impl Search {
         self.queue(surprise, Work::Give(k.clone(), value));
     }
 
+    /// A choice among constants: gives `k` each of `values` at the rank that `ranks` has for it.
+    /// A program that explains itself has a site for each.
+    pub fn choice_of(
+        &mut self,
+        k: &Cont,
+        ranks: &Value,
+        values: &Value,
+        sites: &[&'static Site],
+    ) -> Result<()> {
+        let ranks = ranks.elements().map(Rank::of).collect::<Result<Vec<_>>>()?;
+        let arms: Vec<_> = ranks.into_iter().zip(values.elements()).collect();
+        for (index, (rank, value)) in arms.into_iter().enumerate().rev() {
+            match sites.get(index) {
+                Some(site) => self.give_later_at(k, rank, value.clone(), site),
+                None => self.give_later(k, rank, value.clone()),
+            }
+        }
+        Ok(())
+    }
+
     /// Gives `k` each element of a list.
     pub fn either_of(&mut self, k: &Cont, list: &Value) -> Result<()> {
         if list.as_list().is_none() {
@@ -109,7 +130,7 @@ impl Search {
 
     /// A tail call of a recursive function. It is dropped if it has been made with `k` before.
     pub fn jump(&mut self, k: &Cont, call: State) -> Result<()> {
-        if call.purity != Purity::Impure && !call.owns_ranking() {
+        if call.can_share() {
             let plan = call.plan(k.0.demand);
             if !self.admit(Arrival { k, state: Some(&call), value: &Value::VOID }, plan, plan) {
                 return Ok(());

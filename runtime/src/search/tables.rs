@@ -12,7 +12,7 @@ use super::demand::Use;
 use super::engine::{Found, Task, Work};
 use super::merge::{Arrival, context_of, spread, with_context};
 use super::plan::{Concern, Plan};
-use super::scopes::ScopeId;
+use super::scopes::{Purpose, ScopeId};
 use super::state::Next;
 use super::stats::Event;
 use super::trail::Trail;
@@ -97,8 +97,8 @@ struct Reader {
 pub(super) enum Setting {
     /// In the scope that calls it.
     Call(ScopeId),
-    /// In a scope of its own, with this cut.
-    Scope(Option<Rank>),
+    /// In a scope of its own.
+    Scope(Purpose),
 }
 
 /// What a table answers.
@@ -117,6 +117,10 @@ struct Call {
 }
 
 impl Key {
+    fn brings_worlds(&self) -> bool {
+        self.state.worldly && self.setting != Setting::Scope(Purpose::Probe)
+    }
+
     fn hash(&self) -> u32 {
         let hash = self.plan.hash(Concern::Needed, (self.state.fields(), &Value::VOID));
         with_context(
@@ -144,7 +148,7 @@ static RETURN: Block = Block {
     purity: Purity::Pure,
     worldly: false,
     merges: true,
-    uses: &[("result", &[Use::RESULT])],
+    uses: &[("result", 1, &[Use::RESULT])],
     facts: &[],
     place: None,
     plans: Plans::new(),
@@ -157,21 +161,20 @@ pub(super) fn result_plan(k: &Cont) -> &'static Plan {
 }
 
 impl Tables {
-    /// The table for `key`, and whether it is new. An impure call always gets a new one.
+    /// The table for `key`, and whether it is new.
     pub(super) fn find_or_add(&mut self, key: Key, host: Host) -> (TableId, bool) {
-        if key.state.purity == Purity::Impure {
-            return (self.add(host, None, key.state.worldly), true);
-        }
-        if key.state.owns_ranking() {
-            return (self.add(host, Some(key.plan), key.state.worldly), true);
-        }
         let hash = key.hash();
         if let Some(call) = self.calls.find(spread(hash), |call| call.hash == hash && call.key.same(&key)) {
             return (call.table, false);
         }
-        let table = self.add(host, Some(key.plan), key.state.worldly);
+        let table = self.add(host, Some(key.plan), key.brings_worlds());
         self.calls.insert_unique(spread(hash), Call { hash, table, key }, |call| spread(call.hash));
         (table, true)
+    }
+
+    /// A table that no other call will find.
+    pub(super) fn add_private(&mut self, key: Key, host: Host) -> TableId {
+        self.add(host, (key.state.purity != Purity::Impure).then_some(key.plan), key.brings_worlds())
     }
 
     fn add(&mut self, host: Host, site: Option<&'static Plan>, worldly: bool) -> TableId {
@@ -197,7 +200,7 @@ impl Tables {
 impl Search {
     /// A call that is not a tail call. If it is pure, it is searched only the first time.
     pub fn call(&mut self, k: &Cont, call: State) -> Result<()> {
-        if call.purity == Purity::Impure || call.owns_ranking() {
+        if !call.can_share() {
             return self.run(k, call, Value::VOID);
         }
         let key = self.key(k, call.clone(), Setting::Call(self.here.scope), k.0.wanted.clone());
@@ -294,13 +297,16 @@ impl Search {
         }
     }
 
-    pub(super) fn append_result(&mut self, k: &Cont, value: Value) {
+    pub(super) fn append_result(&mut self, k: &Cont, mut value: Value) {
         let Next::Return(table) = k.0.next else { unreachable!("a result belongs to a table") };
         let rank = self.here.rank;
         let (rank, history) = match self.tables.host(table) {
             Host::Caller(base) => (rank - base, self.here.history.clone()),
             Host::Scope(scope) => {
                 let shifted = self[scope].count_answer(rank);
+                if self[scope].is_closed() {
+                    (value, self.here.history) = (Value::VOID, History::EMPTY);
+                }
                 (shifted, self.here.history.less(rank - shifted))
             }
         };

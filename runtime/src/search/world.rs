@@ -41,13 +41,6 @@ impl Search {
     pub(super) fn search_apart(&self, body: State) -> Shared {
         Shared::lazy(if body.worldly { IN_WORLD.with([self.here.world.clone(), body.into()]) } else { body })
     }
-
-    /// The value of an answer of [`search_apart`](Self::search_apart), whose world becomes this one.
-    pub(super) fn enter_world_of(&mut self, answer: &Value) -> Value {
-        let Pair { car: value, cdr: world, .. } = answer.as_pair().expect("the answer has a world");
-        self.here.world = world.clone();
-        value.clone()
-    }
 }
 
 static IN_WORLD: Block = Block {
@@ -57,7 +50,7 @@ static IN_WORLD: Block = Block {
         let k = search.bind(k, WITH_WORLD.with([]));
         search.run(&k, body.as_gc::<&Block>().expect("the second variable is a state").clone(), Value::VOID)
     },
-    uses: &[("world", &[Use::ALL]), ("body", &[Use::ALL]), ("", &[])],
+    uses: &[("world", 1, &[Use::ALL]), ("body", 1, &[Use::ALL]), ("", 1, &[])],
     purity: Purity::Impure,
     worldly: true,
     merges: false,
@@ -68,7 +61,7 @@ static IN_WORLD: Block = Block {
 
 static WITH_WORLD: Block = Block {
     run: |search, k, _, value| search.pass(k, Value::cons(value, search.here.world.clone())),
-    uses: &[("value", &[Use::ALL])],
+    uses: &[("value", 1, &[Use::ALL])],
     purity: Purity::Pure,
     worldly: true,
     merges: false,

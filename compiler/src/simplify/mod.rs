@@ -8,14 +8,13 @@
 //! Another name for a constant, a primitive or a variable is replaced by it. A local procedure that
 //! is called once, and a struct's accessor, are put in place of the call. No other code is copied.
 
-use ranked_runtime::Value;
+mod choices;
+
+use ranked_runtime::library;
 use rustc_hash::FxHashMap;
 
 use crate::ast::{Clause, Expr, Item, Kind, Lambda, Program, Ranked, Var, Variable};
 use crate::source::Span;
-
-/// A choice with more constant arms than this lists them as data.
-const MAX_CONSTANT_ARMS: usize = 8;
 
 /// The same program, simpler.
 pub fn simplify(mut program: Program) -> Program {
@@ -199,7 +198,7 @@ impl Simplifier<'_> {
                 let operator = self.expr(Expr { kind, span: operator.span });
                 let Some(clause) = self.inlined(&operator, operands.len(), span) else {
                     let operands = operands.into_iter().map(|operand| self.expr(operand)).collect();
-                    return Expr { kind: Kind::Call(Box::new(operator), operands), span };
+                    return Expr { kind: folded_call(operator, operands), span };
                 };
                 clause
             }
@@ -243,7 +242,12 @@ impl Simplifier<'_> {
         ranked(match form {
             Ranked::Truth(value) => Ranked::Truth(self.expr(value)),
             Ranked::EitherOf(list) => Ranked::EitherOf(self.expr(list)),
-            Ranked::Choice(arms) => Ranked::Choice(self.arms(arms)),
+            Ranked::Choice(arms) => {
+                let arms = choices::spread_ties(arms).into_iter();
+                Ranked::Choice(choices::compact(
+                    arms.map(|(rank, arm)| (self.expr(rank), self.expr(arm))).collect(),
+                ))
+            }
             Ranked::Normalise(body) => Ranked::Normalise(self.expr(body)),
             Ranked::Cut(rank, body) => Ranked::Cut(self.expr(rank), self.expr(body)),
             Ranked::Limit(count, body) => Ranked::Limit(self.expr(count), self.expr(body)),
@@ -274,63 +278,18 @@ impl Simplifier<'_> {
             _ => Err(source),
         }
     }
+}
 
-    /// The arms, with a choice in the last one spread out, and long runs of constants as lists.
-    fn arms(&mut self, mut arms: Vec<(Expr, Expr)>) -> Vec<(Expr, Expr)> {
-        let is_tie = |(rank, _): &(Expr, Expr)| constant(rank).is_some_and(|rank| rank.is(&Value::small(0)));
-        while let Some((_, last)) =
-            arms.pop_if(|arm| is_tie(arm) && choice(&arm.1).is_some_and(|inner| inner.iter().all(is_tie)))
-        {
-            if let Kind::Ranked(form) = last.kind
-                && let Ranked::Choice(inner) = *form
-            {
-                arms.extend(inner);
-            }
-        }
-        let arms: Vec<_> = arms.into_iter().map(|(rank, arm)| (self.expr(rank), self.expr(arm))).collect();
-        let same_run = |a: &(Expr, Expr), b: &(Expr, Expr)| {
-            constant(&a.0).is_some_and(|rank| Some(rank) == constant(&b.0))
-                && datum(&a.1).is_some()
-                && datum(&b.1).is_some()
-        };
-        let lengths: Vec<_> = arms.chunk_by(same_run).map(<[_]>::len).collect();
-        let mut rest = arms.into_iter();
-        let runs = lengths.into_iter().map(|length| rest.by_ref().take(length).collect::<Vec<_>>());
-        runs.flat_map(|run| if run.len() > MAX_CONSTANT_ARMS { vec![as_list(&run)] } else { run }).collect()
+/// The call or, if it is one that `dist` makes of a literal probability, its result.
+fn folded_call(operator: Expr, operands: Vec<Expr>) -> Kind {
+    if let (Kind::Primitive(primitive), [operand]) = (&operator.kind, &operands[..])
+        && primitive.name() == "#%probability->rank"
+        && let Some(probability) = operand.constant()
+        && let Ok(rank) = library::rankings::rank_of_probability(&[probability])
+    {
+        return Kind::Constant(rank);
     }
-}
-
-fn as_list(run: &[(Expr, Expr)]) -> (Expr, Expr) {
-    let (rank, span) = (run[0].0.clone(), run[0].1.span);
-    let list = Expr {
-        kind: Kind::Constant(Value::list(run.iter().filter_map(|(_, arm)| datum(arm).cloned()))),
-        span,
-    };
-    (rank, Expr { kind: Kind::Ranked(Box::new(Ranked::EitherOf(list))), span })
-}
-
-fn constant(expr: &Expr) -> Option<&Value> {
-    if let Kind::Constant(value) = &expr.kind { Some(value) } else { None }
-}
-
-/// The only value of an arm, if it is a constant that can be written down.
-fn datum(arm: &Expr) -> Option<&Value> {
-    let value = match &arm.kind {
-        Kind::Ranked(form) => {
-            if let Ranked::Truth(value) = &**form {
-                value
-            } else {
-                arm
-            }
-        }
-        _ => arm,
-    };
-    constant(value).filter(|value| ![Value::VOID, Value::EOF, Value::UNDEFINED].contains(value))
-}
-
-fn choice(expr: &Expr) -> Option<&[(Expr, Expr)]> {
-    let Kind::Ranked(form) = &expr.kind else { return None };
-    if let Ranked::Choice(arms) = &**form { Some(arms) } else { None }
+    Kind::Call(Box::new(operator), operands)
 }
 
 fn with_bindings(bindings: Vec<(Var, Expr)>, body: Expr, span: Span) -> Expr {
