@@ -19,8 +19,6 @@ pub struct Rankings {
     returned: FxHashSet<FunctionId>,
     /// The functions that may end in a ranked form.
     ranked: FxHashSet<FunctionId>,
-    /// The functions that may end in anything else.
-    uncertain: FxHashSet<FunctionId>,
     /// Whether one may be in data, or pass through an unknown call.
     in_data: bool,
 }
@@ -43,12 +41,6 @@ impl Rankings {
                 let tail = &*function.body.tail;
                 rankings.returned.extend(rankings.may_be(tail).then_some(id));
                 rankings.ranked.extend(rankings.is_ranked(tail).then_some(id));
-                let is_uncertain = |end: &Expr| match end.kind {
-                    Kind::Op(Op::Call(callee), _) => rankings.uncertain.contains(&callee),
-                    Kind::Op(Op::Jump(_), _) | Kind::Special(_) => false,
-                    _ => true,
-                };
-                rankings.uncertain.extend(tail.any_tail(is_uncertain).then_some(id));
             }
             rankings.size() != before
         });
@@ -56,11 +48,7 @@ impl Rankings {
     }
 
     fn size(&self) -> usize {
-        self.variables.len()
-            + self.returned.len()
-            + self.ranked.len()
-            + self.uncertain.len()
-            + usize::from(self.in_data)
+        self.variables.len() + self.returned.len() + self.ranked.len() + usize::from(self.in_data)
     }
 
     fn follow<'a>(
@@ -138,16 +126,5 @@ impl Rankings {
             Kind::Op(..) => false,
             Kind::If(..) | Kind::Join(_) | Kind::Special(_) => true,
         })
-    }
-
-    /// Whether the result is sure to be a ranking.
-    pub fn is_certain(&self, expr: &Expr) -> bool {
-        match expr.kind {
-            Kind::Op(Op::Call(callee), _) => {
-                self.ranked.contains(&callee) && !self.uncertain.contains(&callee)
-            }
-            Kind::Special(Ranked::Asked(_)) | Kind::Op(..) | Kind::If(..) | Kind::Join(_) => false,
-            Kind::Special(_) => true,
-        }
     }
 }
