@@ -5,6 +5,7 @@ mod cache;
 mod executable;
 mod explain;
 mod manual;
+mod notice;
 mod output;
 mod program;
 #[cfg(unix)]

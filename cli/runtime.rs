@@ -3,18 +3,15 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, IsTerminal, Read, Seek};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
 use crate::cache::{self, Area, Cache};
-use crate::output;
+use crate::notice::Notice;
 use crate::toolchain::Toolchain;
 
 /// The path and the text of each file of the runtime's package.
@@ -42,7 +39,7 @@ impl Runtime {
             return Ok(runtime);
         }
 
-        let _progress = Progress::start();
+        let _notice = Notice::start();
         let _lock = cache.attempt(|| {
             fs::create_dir_all(&folder)?;
             let lock = cache::open_lock(&folder.join("lock"))?;
@@ -144,35 +141,4 @@ fn read_back(file: &mut File) -> io::Result<String> {
     file.rewind()?;
     file.read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
-}
-
-/// A line on standard error. On a terminal it counts the seconds, and goes when this is dropped.
-struct Progress(Option<(mpsc::Sender<()>, JoinHandle<()>)>);
-
-impl Progress {
-    fn start() -> Self {
-        const LINE: &str = "Building the runtime (first run only)";
-        if !io::stderr().is_terminal() {
-            output::tell(format_args!("{LINE}\n"));
-            return Self(None);
-        }
-        let (stop, stopped) = mpsc::channel();
-        let ticker = thread::spawn(move || {
-            let start = Instant::now();
-            while stopped.recv_timeout(Duration::from_millis(200)) == Err(RecvTimeoutError::Timeout) {
-                output::tell(format_args!("\r{LINE}: {} s", start.elapsed().as_secs()));
-            }
-            output::tell(format_args!("\r{:1$}\r", "", LINE.len() + 10));
-        });
-        Self(Some((stop, ticker)))
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        if let Some((stop, ticker)) = self.0.take() {
-            drop(stop);
-            let _ = ticker.join();
-        }
-    }
 }

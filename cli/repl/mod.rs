@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use ranked_compiler::diagnostic::Diagnostic;
-use ranked_compiler::files::{FileLoader, SourceFile};
+use ranked_compiler::files::{FileLoader, SourceFile, render_all};
 use ranked_compiler::read::Syntax;
 use ranked_compiler::session::{Report, Session};
 use ranked_compiler::source::Sources;
@@ -112,9 +112,7 @@ impl Repl<'_> {
     }
 
     fn complain(&self, mistakes: &[Diagnostic]) {
-        for mistake in mistakes {
-            output::tell(format_args!("{}\n", mistake.render(self.session.sources(), true)));
-        }
+        output::tell(render_all(mistakes, self.session.sources(), true));
     }
 
     fn warn(&self, Diagnostic { message, span, hint, .. }: &Diagnostic) {

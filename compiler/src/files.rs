@@ -44,13 +44,22 @@ pub struct Refusal {
 impl fmt::Display for Refusal {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let colour = out.alternate();
-        self.diagnostics
-            .iter()
-            .try_for_each(|mistake| writeln!(out, "{}", mistake.render(&self.sources, colour)))
+        out.write_str(&render_all(&self.diagnostics, &self.sources, colour))
     }
 }
 
 impl std::error::Error for Refusal {}
+
+/// The first hundred `mistakes`, and how many more there are.
+pub fn render_all(mistakes: &[Diagnostic], sources: &Sources, colour: bool) -> String {
+    let (shown, rest) = mistakes.split_at(mistakes.len().min(100));
+    let rest = match rest.len() {
+        0 => None,
+        1 => Some("and 1 more mistake".to_owned()),
+        count => Some(format!("and {count} more mistakes")),
+    };
+    shown.iter().map(|mistake| mistake.render(sources, colour)).chain(rest).map(|text| text + "\n").collect()
+}
 
 /// A file that has been read.
 #[derive(Clone, Debug, Hash)]

@@ -78,6 +78,11 @@ fn rankings_are_optimised_across_entries() {
 }
 
 #[test]
+fn a_first_change_of_data_gives_no_wrong_result() {
+    replay("changes");
+}
+
+#[test]
 fn the_manual_shows_what_a_session_prints() {
     let page = fs::read_to_string("docs/repl.md").unwrap();
     let folder = TempDir::new().unwrap();

@@ -2,7 +2,6 @@
 
 use ranked_runtime::procedure::Arity;
 
-use super::each_expr;
 use super::sorts::Sorts;
 use crate::ast::{Clause, Expr, Kind, Program};
 use crate::diagnostic::Diagnostic;
@@ -21,7 +20,7 @@ pub(super) fn mistakes(program: &Program, sorts: &Sorts) -> Vec<Diagnostic> {
         _ => None,
     };
     let mut mistakes = Vec::new();
-    each_expr(program, |expr| {
+    program.each_part(|expr| {
         if let Kind::Call(operator, operands) = &expr.kind {
             mistakes.extend(call(operator, operands.len(), expr.span));
         }

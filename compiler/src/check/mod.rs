@@ -47,19 +47,10 @@ pub fn mistakes(program: &Program, sources: &Sources) -> Vec<Diagnostic> {
 /// Whether the program uses any of these primitives.
 fn mentions(program: &Program, names: &[&str]) -> bool {
     let mut found = false;
-    each_expr(program, |expr| {
+    program.each_part(|expr| {
         found |= matches!(expr.kind, Kind::Primitive(primitive) if names.contains(&primitive.name()))
     });
     found
-}
-
-/// Visits every expression, outer ones first.
-fn each_expr<'a>(program: &'a Program, mut visit: impl FnMut(&'a Expr)) {
-    fn descend<'a>(expr: &'a Expr, visit: &mut impl FnMut(&'a Expr)) {
-        visit(expr);
-        expr.each_child(|child| descend(child, visit));
-    }
-    program.items.iter().for_each(|item| descend(item.expr(), &mut visit));
 }
 
 impl Expr {

@@ -4,7 +4,6 @@ use ranked_runtime::Value;
 use ranked_runtime::primitive::Primitive;
 use rustc_hash::FxHashMap;
 
-use super::each_expr;
 use crate::ast::{Clause, Expr, Item, Kind, Lambda, Program, Ranked, Var};
 use crate::primitives::keeps_nothing;
 use crate::source::Span;
@@ -84,7 +83,7 @@ impl<'a> Sorts<'a> {
             })
         };
         let mut origins: FxHashMap<_, _> = definitions(&program.items).collect();
-        each_expr(program, |expr| match &expr.kind {
+        program.each_part(|expr| match &expr.kind {
             Kind::Block(items, _) => origins.extend(definitions(items)),
             Kind::Let(bindings, _) => {
                 origins.extend(bindings.iter().map(|(var, value)| (*var, Origin::Definition(value))))

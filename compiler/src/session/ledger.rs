@@ -8,7 +8,9 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 
+use super::defined;
 use super::outside::Outside;
+use super::sharing::Sharing;
 use crate::ast::{Expr, Item, Kind, Var};
 use crate::expand::Entries;
 
@@ -60,6 +62,7 @@ pub(super) struct Ledger {
     /// Those of them that are out of date.
     pub(super) stale: BTreeMap<Var, Rc<Definition>>,
     pub(super) outside: Outside,
+    pub(super) sharing: Sharing,
 }
 
 impl Ledger {
@@ -113,11 +116,16 @@ impl Ledger {
         !self.owed.is_empty() || !self.stale.is_empty()
     }
 
+    /// The names whose cells get new code when the debts are paid.
+    pub(super) fn debtors(&self) -> impl Iterator<Item = Var> {
+        let is_stale = |&name: &Var| self.function(name).is_some_and(|now| self.stale.contains_key(&now.own));
+        self.owed.keys().copied().chain(self.names.keys().copied().filter(is_stale))
+    }
+
     /// Notes that a unit has run: its debts, and then these `steps`.
     pub(super) fn settle(&mut self, steps: &[Item]) {
-        let defined =
-            steps.iter().filter_map(|step| if let Item::Define(var, _) = step { Some(*var) } else { None });
-        for var in std::mem::take(&mut self.owed).into_keys().chain(defined) {
+        for var in std::mem::take(&mut self.owed).into_keys().chain(defined(steps)) {
+            self.sharing.renew(var);
             self.names.entry(var).or_default().is_defined = true;
         }
         self.stale.clear();

@@ -13,15 +13,15 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use ranked_runtime::Value;
-use ranked_runtime::primitive::Effect;
 use rustc_hash::FxHashSet;
 
 use super::escape::Escapes;
 use super::ledger::{BuiltIns, Definition, Ledger};
-use super::outside::Effects;
+use super::outside::{Effects, Outside};
 use super::tree::{Builder, primitive};
-use super::{is_definition, number};
+use super::{defined, is_definition, number};
 use crate::ast::{Expr, Item, Kind, Program, Var, Variable};
+use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
 
 pub(super) struct Linker<'a> {
@@ -41,9 +41,7 @@ impl Linker<'_> {
         let roots = steps.iter().map(Item::expr).chain(also.iter().filter_map(|&var| self.code(var)));
         let mut reached = self.reach(roots, &mut |_| {});
         reached.extend(also);
-        reached.extend(
-            steps.iter().filter_map(|step| if let Item::Define(var, _) = step { Some(*var) } else { None }),
-        );
+        reached.extend(defined(&steps));
         let built_ins = self.built_ins.0.keys().copied().filter(|var| reached.contains(var));
         let own = reached.iter().copied().filter(|var| self.ledger.names.contains_key(var));
         let (mut items, mut cells, mut variables) = (Vec::new(), Vec::new(), self.variables.to_vec());
@@ -72,7 +70,7 @@ impl Linker<'_> {
     }
 
     /// The program of a unit. The ledger is brought to where it stands once that has run.
-    pub(super) fn link(&mut self, unit: &[Item]) -> Program {
+    pub(super) fn link(&mut self, unit: &[Item]) -> Result<Program, Diagnostic> {
         let (mut program, cells, keeps, late) = loop {
             let (program, cells) = self.assemble([self.debts(), unit.to_vec()].concat(), &[]);
             let keeps =
@@ -83,20 +81,33 @@ impl Linker<'_> {
         };
         let mut outside = self.ledger.outside.clone();
         let is_cut_off = late.is_empty() && cells.iter().all(|&var| self.is_type(var));
-        if keeps && self.record(&program, &cells) {
+        let keeps_procedures = keeps && self.record(&program, &cells);
+        let is_cell = |part: &Expr| {
+            late.contains(&std::ptr::from_ref(part)) || part.mention().is_some_and(|var| cells.contains(&var))
+        };
+        let written: Vec<_> = defined(unit).chain(self.ledger.debtors()).collect();
+        let conflict =
+            self.ledger.sharing.admit(&program, is_cell, &written, &outside.changes, keeps_procedures);
+        // A unit that only publishes runs none of the user's code.
+        if let Some((conflict, step)) = conflict.zip(unit.first()) {
+            return Err(conflict.diagnose(step.expr(), self.variables));
+        }
+        if keeps_procedures {
             outside = outside.with_future();
         } else if is_cut_off {
-            outside = Default::default();
+            outside = Outside {
+                changes: if keeps { outside.changes } else { Effects::default() },
+                ..Outside::default()
+            };
         }
         let steady: Vec<_> = cells.iter().copied().filter(|&var| self.is_steady(var, keeps, unit)).collect();
         self.use_cells(&mut program, &cells, &steady, &late);
 
-        let first = program.items.first().expect("a unit has something to run");
-        let span = first.expr().span;
+        let span = program.items[0].expr().span;
         program.variables.push(Variable { name: "arguments".to_owned(), span, assigned: false });
         let spare = Var(program.variables.len() as u32 - 1);
         program.items.push(Item::Run(outside.witness(Builder(span), spare)));
-        program
+        Ok(program)
     }
 
     /// The definition of a function of the session, or of anything built in.
@@ -140,12 +151,10 @@ impl Linker<'_> {
     /// Whether a unit that defines nothing may still leave something in what others have made.
     fn keeps(&self, program: &Program, cells: &[Var]) -> bool {
         let mut keeps = self.ledger.outside.may_keep();
-        for item in &program.items {
-            item.expr().each_part(&mut |part| {
-                keeps |=
-                    matches!(part.kind, Kind::Set(var, _) if cells.contains(&var)) || changed(part).is_some();
-            });
-        }
+        program.each_part(|part| {
+            keeps |=
+                matches!(part.kind, Kind::Set(var, _) if cells.contains(&var)) || part.changes().is_some();
+        });
         keeps && cells.iter().any(|&var| !self.is_type(var))
     }
 
@@ -177,7 +186,6 @@ impl Linker<'_> {
         for item in &program.items {
             item.expr().each_deferred(&mut |code| code.each_part(&mut |part| deferred.note(part)));
             item.expr().each_part(&mut |part| {
-                changed(part).into_iter().for_each(|effect| outside.changes.add(effect));
                 is_ranked |= matches!(part.kind, Kind::Ranked(_)) || part.is_call_of("#%recall");
                 outside.has_worlds |= part.is_call_of("#%recall");
                 outside.has_parameters |= part.is_call_of("make-parameter");
@@ -285,13 +293,6 @@ fn is_stateless(code: &Expr) -> bool {
 fn starts(step: &Expr, var: Var) -> bool {
     matches!(&step.kind, Kind::Call(_, operands) if step.is_call_of("#%cell-once")
         && matches!(&operands[0].kind, Kind::Constant(cell) if cell.is(&number(var))))
-}
-
-/// The change to data that `part` makes, if it is a primitive of the library's.
-fn changed(part: &Expr) -> Option<Effect> {
-    let Kind::Primitive(primitive) = part.kind else { return None };
-    Some(primitive.effect)
-        .filter(|effect| matches!(effect, Effect::Changes(_)) && primitive.name() != "#%cell-set!")
 }
 
 fn store(var: Var, value: Expr) -> Expr {

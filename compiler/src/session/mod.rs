@@ -11,12 +11,14 @@
 //!
 //! Two things cross between units and so break the view of the whole. A closure that is kept must
 //! see later definitions: `escape` finds those, and `link` has them call through cells. And kept code
-//! may run in the middle of a later unit: `outside` tells the analyses what it may do.
+//! may run in the middle of a later unit: `outside` tells the analyses what it may do. Data crosses
+//! too: `sharing` keeps a unit from changing what an earlier search took to be unchanging.
 
 mod escape;
 mod ledger;
 mod link;
 mod outside;
+mod sharing;
 mod tree;
 
 use quote::{format_ident, quote};
@@ -91,6 +93,10 @@ impl<'a> Session<'a> {
             .partition(|&(var, _)| steps.iter().any(|step| step.expr().needs_at_once(var)));
         reject(early.into_iter().map(|(_, mistake)| mistake).collect())?;
         let mut warnings: Vec<_> = late.into_iter().map(|(_, mistake)| mistake).collect();
+        let whole = self.linker(&mut ledger).assemble(steps.clone(), &functions).0;
+        // This holds even if the entry is refused, so that what it needs can be defined to suit it.
+        self.ledger.outside.foresee(&whole);
+        ledger.outside.changes = self.ledger.outside.changes.clone();
         let defined = self.linker(&mut ledger).assemble(Vec::new(), &functions).0;
         let is_here = |mistake: &Diagnostic| {
             forms.iter().any(|form| {
@@ -100,9 +106,9 @@ impl<'a> Session<'a> {
         };
         warnings.extend(check::mistakes(&defined, self.sources()).into_iter().filter(is_here));
 
-        // Questions get units of their own, which need not allow for what a definition may keep.
+        // Debts and questions get units of their own, since a unit must allow for all that it keeps.
         let mut units: Vec<_> = steps.chunk_by(|a, b| is_definition(a) == is_definition(b)).collect();
-        if ledger.has_debts() && !steps.first().is_some_and(is_definition) {
+        if ledger.has_debts() {
             units.insert(0, &[]);
         }
         let (mut outcome, mut has_run) = (Ok(Outcome::Done), units.is_empty());
@@ -137,7 +143,7 @@ impl<'a> Session<'a> {
     fn compile(&self, ledger: &mut Ledger, unit: &[Item]) -> Result<Module, Vec<Diagnostic>> {
         let mut linker = self.linker(ledger);
         reject(check::mistakes(&linker.assemble(unit.to_vec(), &[]).0, self.sources()))?;
-        let program = linker.link(unit);
+        let program = linker.link(unit).map_err(|mistake| vec![mistake])?;
         let primitives = primitive_names(&program);
         let options = Options { mode: Mode::Library, optimise: true, explain: true, emit: Stage::Rust };
         let Output::Rust(mut module) = translate(program, self.sources(), &options)? else {
@@ -159,16 +165,19 @@ fn is_definition(item: &Item) -> bool {
     matches!(item, Item::Define(..))
 }
 
+/// The variables that `steps` define.
+fn defined(steps: &[Item]) -> impl Iterator<Item = Var> {
+    steps.iter().filter_map(|step| if let Item::Define(var, _) = step { Some(*var) } else { None })
+}
+
 /// The names of the primitives in `program`, but for any that a lambda of it has too.
 fn primitive_names(program: &Program) -> Vec<&'static str> {
     let (mut names, mut taken) = (Vec::new(), Vec::new());
-    for item in &program.items {
-        item.expr().each_part(&mut |part| match &part.kind {
-            Kind::Primitive(primitive) => names.push(primitive.name()),
-            Kind::Lambda(lambda) => taken.extend(lambda.name.as_deref()),
-            _ => {}
-        });
-    }
+    program.each_part(|part| match &part.kind {
+        Kind::Primitive(primitive) => names.push(primitive.name()),
+        Kind::Lambda(lambda) => taken.extend(lambda.name.as_deref()),
+        _ => {}
+    });
     names.sort_unstable();
     names.dedup();
     names.retain(|name| !taken.contains(name));

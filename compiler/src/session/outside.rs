@@ -12,7 +12,7 @@ use ranked_runtime::value::Store;
 use ranked_runtime::{Value, library};
 
 use super::tree::Builder;
-use crate::ast::{Expr, Kind, Ranked, Var};
+use crate::ast::{Expr, Kind, Program, Ranked, Var};
 use crate::primitives::is_higher_order;
 
 /// The effects of some code, each once.
@@ -30,9 +30,13 @@ impl Effects {
     }
 
     pub(super) fn add(&mut self, effect: Effect) {
-        if effect != Effect::Pure && !self.0.contains(&effect) {
+        if effect != Effect::Pure && !self.contains(effect) {
             self.0.push(effect);
         }
+    }
+
+    pub(super) fn contains(&self, effect: Effect) -> bool {
+        self.0.contains(&effect)
     }
 
     pub(super) fn has_changes(&self) -> bool {
@@ -52,7 +56,7 @@ impl Effects {
 
 #[derive(Clone, Default)]
 pub(super) struct Outside {
-    /// The kinds of data that have been changed.
+    /// The kinds of data that any entry has code to change.
     pub(super) changes: Effects,
     /// The effects of calling a procedure that has been kept, if any has.
     pub(super) procedures: Option<Effects>,
@@ -65,6 +69,13 @@ pub(super) struct Outside {
 }
 
 impl Outside {
+    /// Has all units from now on allow for the changes that `program` can make.
+    pub(super) fn foresee(&mut self, program: &Program) {
+        program.each_part(|part| {
+            part.changes().into_iter().for_each(|store| self.changes.add(Effect::Changes(store)))
+        });
+    }
+
     /// Whether calling what a variable holds may keep an argument.
     pub(super) fn may_keep(&self) -> bool {
         self.has_parameters || self.procedures.as_ref().is_some_and(Effects::has_changes)

@@ -1,15 +1,16 @@
 //! Reading, rewriting and building the expressions of a session.
 
-use ranked_runtime::primitive::Primitive;
+use ranked_runtime::primitive::{Effect, Primitive};
+use ranked_runtime::value::Store;
 use ranked_runtime::{Value, session};
 
-use crate::ast::{Clause, Expr, Item, Kind, Lambda, Ranked, Var};
+use crate::ast::{Clause, Expr, Item, Kind, Lambda, Program, Ranked, Var};
 use crate::primitives::named;
 use crate::source::Span;
 
 impl Expr {
     /// Visits this expression and all inside it, outer ones first.
-    pub(super) fn each_part<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+    pub(crate) fn each_part<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);
         self.each_child(|child| child.each_part(visit));
     }
@@ -42,6 +43,16 @@ impl Expr {
             if matches!(operator.kind, Kind::Primitive(primitive) if primitive.name() == name))
     }
 
+    /// The kind of data that it changes, if it is a primitive of the library's.
+    pub(super) fn changes(&self) -> Option<Store> {
+        match self.kind {
+            Kind::Primitive(primitive @ &Primitive { effect: Effect::Changes(store), .. }) => {
+                (primitive.name() != "#%cell-set!").then_some(store)
+            }
+            _ => None,
+        }
+    }
+
     /// Whether it makes the type of a struct.
     pub(crate) fn makes_type(&self) -> bool {
         self.is_call_of("#%make-struct-type")
@@ -72,6 +83,13 @@ impl Expr {
         };
         children.into_iter().for_each(|child| child.rewrite(change));
         change(self);
+    }
+}
+
+impl Program {
+    /// Visits every expression, outer ones first.
+    pub(crate) fn each_part<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
+        self.items.iter().for_each(|item| item.expr().each_part(&mut visit));
     }
 }
 

@@ -8,12 +8,12 @@ use crate::search::{Rank, Shared};
 
 static STEPS: AtomicU64 = AtomicU64::new(0);
 static REACHED: AtomicU64 = AtomicU64::new(0);
-/// Infinite while no ranking is being printed.
+/// Infinite while no question is being answered.
 static FLOOR: AtomicU64 = AtomicU64::new(Rank::INFINITE.get());
 
 thread_local! {
     static IS_FOLLOWED: Cell<bool> = const { Cell::new(false) };
-    /// The ranking that is being printed, and how many of its rows have been.
+    /// The ranking that is being printed or asked about, and how many of its rows have been taken.
     static PRINTED: RefCell<Option<(Shared, usize)>> = const { RefCell::new(None) };
 }
 
@@ -24,7 +24,7 @@ pub(super) struct Progress {
     pub(super) steps: u64,
     /// The rank that the search has reached. Before its first answer, that is not normalised.
     pub(super) reached: Rank,
-    /// If a ranking is being printed, the rank below which all its rows have been.
+    /// If a ranking is being printed or asked about, the rank below which all its rows have been taken.
     pub(super) floor: Option<Rank>,
 }
 
@@ -63,9 +63,9 @@ fn raise_floor() {
     }
 }
 
-/// Marks the time in which a ranking is printed.
+/// Marks the time in which a ranking is printed, or a question takes its rows.
 pub(crate) struct Printing {
-    /// Whether it counts: a ranking that is printed in the course of another's search does not.
+    /// Whether it counts: a question that is asked in the course of another's search does not.
     is_outermost: bool,
 }
 
@@ -86,7 +86,7 @@ impl Printing {
         Self { is_outermost }
     }
 
-    /// Notes that one more row, of this rank, has been printed.
+    /// Notes that one more row, of this rank, has been taken.
     pub(crate) fn reach(&self, rank: Rank) {
         if self.is_outermost {
             PRINTED.with_borrow_mut(|printed| printed.iter_mut().for_each(|(_, rows)| *rows += 1));

@@ -4,6 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::ops::Index;
 use std::rc::Rc;
 
+use super::session::{hashes, identities};
 use crate::procedure::Code;
 use crate::raise::Result;
 use crate::value::{Slot, Store, Value, declare_changes};
@@ -76,6 +77,7 @@ impl<const N: usize> Slots<N> {
             return outcome.clone();
         }
         self.outcome.replace(Some(Ok(())));
+        hashes::prepare_for(changes);
         declare_changes(changes);
         let outcome = load(&|index, value| self.fix(index, value), constants, procedures, top_level);
         self.outcome.replace(Some(outcome.clone()));
@@ -90,10 +92,10 @@ fn load(
     top_level: &[fn() -> Result],
 ) -> Result<()> {
     let constants = crate::read::datum(constants)?;
-    let procedures = procedures.iter().map(|code| super::session::closure(code));
+    let procedures = procedures.iter().map(|code| identities::closure(code));
     constants
         .elements()
-        .cloned()
+        .map(identities::constant)
         .chain(procedures)
         .enumerate()
         .for_each(|(index, value)| drop(fix(index, value)));

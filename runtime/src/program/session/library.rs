@@ -67,6 +67,11 @@ primitives!(
     }
 );
 
+/// The values of all variables.
+pub(super) fn cell_contents() -> Vec<Value> {
+    CELLS.with_borrow(|cells| cells.values().cloned().collect())
+}
+
 fn content(cell: usize) -> Option<Value> {
     CELLS.with_borrow(|cells| cells.get(&cell).cloned())
 }
