@@ -105,6 +105,8 @@ fn faulty_data_is_refused_with_its_place_and_cause() {
     }
     refuses("diagnose", "adder.bench", &with("sum1 = XOR", "sum1 = MAYBE"), "17: unknown gate type");
     refuses("diagnose", "adder.cases.json", &with("\"note\"", "“note”"), "2: JSON needs straight quotes");
-    refuses("diagnose", "adder.cases.json", &with("0}}\n]", "0}},\n]"), "10: this is not valid JSON");
+    refuses("diagnose", "adder.cases.json", &with("0}}\n]", "0}},\n]"), "10: JSON has no comma before");
+    refuses("diagnose", "adder.cases.json", &with("[\n", "[\n// Cases.\n"), "2: JSON has no comments");
+    refuses("diagnose", "adder.cases.json", &with("\"note\"", "note"), "2: this is not valid JSON");
     refuses("bayes-net", "garden.cases.json", &with("stormy", "foggy"), "3: case 2: `sky` has no state");
 }
