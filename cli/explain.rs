@@ -9,6 +9,8 @@ use clap::Args;
 use ranked_runtime::explain::spare_other_files;
 use ranked_runtime::settings::{EXPLAIN, REPORT};
 
+use crate::output;
+
 /// Which explanations to give.
 #[derive(Args)]
 pub struct Explaining {
@@ -40,11 +42,9 @@ fn page(text: &str) -> Result<PathBuf, String> {
 }
 
 fn writable(path: PathBuf) -> io::Result<PathBuf> {
-    let folder = path.parent().filter(|folder| folder.is_dir());
-    let folder = folder.ok_or_else(|| io::Error::other("there is no such folder"))?;
     spare_other_files(&path)?;
     if !path.exists() {
-        tempfile::tempfile_in(folder).map_err(|error| error.kind())?;
+        output::replacement(&path, output::PLAIN)?;
     } else if path.is_file() || path.is_dir() {
         File::options().append(true).open(&path)?;
     }

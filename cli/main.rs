@@ -35,11 +35,14 @@ fn main() -> ExitCode {
         .unwrap_or_else(|error| report(&error))
 }
 
-/// `rksc FILE` is `rksc run FILE`, which lets a script start with `#!/usr/bin/env rksc`.
+/// `run` may be left out before a program, which lets a script start with `#!/usr/bin/env rksc`.
 fn with_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
-    let names_file =
-        |word: &OsString| Path::new(word).is_file() && Command::command().find_subcommand(word).is_none();
-    if arguments.get(1).is_some_and(names_file) {
+    let is_program = |word: &OsString| {
+        let path = Path::new(word);
+        (path.is_file() || program::is_source_name(path) || word == "-e" || word == "-")
+            && Command::command().find_subcommand(word).is_none()
+    };
+    if arguments.get(1).is_some_and(is_program) {
         arguments.insert(1, "run".into());
     }
     arguments

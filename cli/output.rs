@@ -7,8 +7,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use ranked_compiler::files::SourceFile;
+use tempfile::NamedTempFile;
 
-use crate::program::Program;
+use crate::program::{Program, is_source_name};
 
 /// The permissions of an executable, before the user's umask.
 pub const EXECUTABLE: u32 = 0o777;
@@ -39,7 +40,7 @@ pub fn refuse_source(path: &Path, program: &Program, required: &[SourceFile]) ->
         path.display()
     );
     ensure!(
-        !target.extension().is_some_and(|ending| ending == "rks" || ending == "rkt"),
+        !is_source_name(&target),
         "{} is a source file, and would be overwritten: give another name with -o",
         path.display()
     );
@@ -51,22 +52,32 @@ pub fn save(path: &Path, content: &[u8], permissions: u32) -> Result<()> {
     replace(path, content, permissions).with_context(|| format!("cannot write {}", path.display()))
 }
 
-fn replace(
-    path: &Path,
-    content: &[u8],
-    #[cfg_attr(not(unix), expect(unused))] permissions: u32,
-) -> io::Result<()> {
+fn replace(path: &Path, content: &[u8], permissions: u32) -> io::Result<()> {
     if path.metadata().is_ok_and(|found| !found.is_file()) {
         // A device or a pipe is written to, not replaced.
         return fs::write(path, content);
     }
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let mut file = replacement(&path, permissions)?;
+    file.as_file_mut().write_all(content)?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// A temporary file that can take the place of `path`, which is absolute.
+pub fn replacement(
+    path: &Path,
+    #[cfg_attr(not(unix), expect(unused))] permissions: u32,
+) -> io::Result<NamedTempFile> {
+    // Renaming would replace such a file all the same.
+    if path.metadata().is_ok_and(|found| found.permissions().readonly()) {
+        return Err(io::Error::other("it is write-protected"));
+    }
+    let folder = path.parent().filter(|folder| folder.is_dir());
+    let folder = folder.ok_or_else(|| io::Error::other("there is no such folder"))?;
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(permissions));
     // The name of the temporary file, which its errors carry, would mean nothing to the user.
-    let mut file = builder.tempfile_in(path.parent().unwrap_or(&path)).map_err(|error| error.kind())?;
-    file.as_file_mut().write_all(content)?;
-    file.persist(path)?;
-    Ok(())
+    builder.tempfile_in(folder).map_err(|error| error.kind().into())
 }

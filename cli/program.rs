@@ -46,30 +46,20 @@ impl Program {
     pub fn read(path: &Path, purpose: Purpose, optimise: bool) -> Result<Self> {
         if path == Path::new("-") {
             let text = files::read_source(io::stdin()).context("cannot read standard input")?;
-            return Ok(Self {
-                name: "<stdin>".to_owned(),
-                path: None,
-                text,
-                purpose,
-                optimise,
-                explain: false,
-            });
+            return Ok(Self::new("<stdin>", text, purpose, optimise));
         }
-        let name = path.display().to_string();
-        let file = SourceFile::read(path.to_owned()).with_context(|| format!("cannot read {name}"))?;
-        Ok(Self { name, path: Some(file.path), text: file.text, purpose, optimise, explain: false })
+        let SourceFile { path, text } = read_file(path)?;
+        let program = Self::new(&path.to_string_lossy(), text, purpose, optimise);
+        Ok(Self { path: Some(path), ..program })
     }
 
     /// The program given with `-e`.
     pub fn expression(text: String, optimise: bool) -> Self {
-        Self {
-            name: "<expression>".to_owned(),
-            path: None,
-            text,
-            purpose: Purpose::Run,
-            optimise,
-            explain: false,
-        }
+        Self::new("<expression>", text, Purpose::Run, optimise)
+    }
+
+    fn new(name: &str, text: String, purpose: Purpose, optimise: bool) -> Self {
+        Self { name: name.to_owned(), path: None, text, purpose, optimise, explain: false }
     }
 
     /// The same program, compiled to record its exceptions if `explain` says so.
@@ -103,6 +93,16 @@ impl Program {
         let options = Options { mode, optimise: self.optimise, explain: self.explain, emit };
         files::translate(self.name.clone(), self.text.clone(), &options, |output, _| Ok(finish(output)))
     }
+}
+
+/// Whether a file of this name is taken to hold a program.
+pub fn is_source_name(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending == "rks" || ending == "rkt")
+}
+
+/// Reads a source file. An error names it.
+pub fn read_file(path: &Path) -> Result<SourceFile> {
+    SourceFile::read(path.to_owned()).with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// One line of JSON for each mistake.

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cache::{self, Area, Cache};
 use crate::notice::Notice;
-use crate::toolchain::Toolchain;
+use crate::toolchain::{Toolchain, machine_fault};
 
 /// The path and the text of each file of the runtime's package.
 static FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/runtime_files.rs"));
@@ -87,6 +87,9 @@ impl Runtime {
                 return Self::from_messages(&read_back(&mut messages)?);
             }
             complaint = read_back(&mut log)?;
+            if let Some(fault) = machine_fault(&complaint) {
+                bail!("cannot build the runtime, which needs about 200 MB of disk: {fault}");
+            }
         }
         bail!(
             "cargo could not build the runtime in {}\n\

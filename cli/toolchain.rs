@@ -79,6 +79,26 @@ impl Toolchain {
     }
 }
 
+/// The fault of the machine, which the user can mend, that the log of a failed build shows.
+pub fn machine_fault(log: &str) -> Option<&'static str> {
+    if log.contains("No space left") || log.contains("quota exceeded") {
+        Some(
+            "the disk that holds the cache is full: try `rksc cache clear`, or set RKSC_CACHE to another folder",
+        )
+    } else if log.contains("error: linker `") {
+        Some(
+            "rustc cannot find a linker: install a C toolchain, such as `build-essential` or the Xcode tools",
+        )
+    } else if log.contains("error: linking with `") {
+        // A linker that runs out of disk may only crash.
+        Some(
+            "the linker failed: the disk that holds the cache may be full (try `rksc cache clear`), or the C toolchain broken",
+        )
+    } else {
+        None
+    }
+}
+
 fn ask(rustc: &Path, question: &str, folder: &Path) -> Result<String> {
     let broken = || format!("{} does not work (see https://rustup.rs to install Rust)", rustc.display());
     let answer = Command::new(rustc).arg(question).current_dir(folder).output().with_context(broken)?;

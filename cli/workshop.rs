@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 use crate::cache::{Area, Cache};
-use crate::toolchain::Toolchain;
+use crate::toolchain::{Toolchain, machine_fault};
 
 const RUSTC_FLAGS: &[&str] = &[
     "--edition=2024",
@@ -53,7 +53,7 @@ impl Workshop {
     pub fn build(&self, name: &str, rust: &str, arguments: &[OsString], product: &Path) -> Result<()> {
         let source = format!("{name}.rs");
         fs::write(self.folder().join(&source), rust).with_context(|| {
-            format!("cannot write to {}: try `rksc cache clear`", self.folder().display())
+            format!("cannot write to {} (try `rksc cache clear`)", self.folder().display())
         })?;
         let outcome = Command::new(&self.rustc)
             .args(RUSTC_FLAGS)
@@ -88,20 +88,13 @@ impl Workshop {
     }
 }
 
-/// Tells faults of the machine, which the user can mend, from faults of ours.
+/// Tells faults of the machine from faults of ours.
 fn problem(status: ExitStatus, log: &str) -> &'static str {
-    if log.contains("No space left") || log.contains("quota exceeded") {
-        "the disk that holds the cache is full: try `rksc cache clear`, or set RKSC_CACHE to another folder"
-    } else if log.contains("error: linker `") {
-        "rustc cannot find a linker: install a C toolchain, such as `build-essential` or the Xcode tools"
-    } else if log.contains("error: linking with `") {
-        // A linker that runs out of disk may only crash.
-        "the linker failed: the disk that holds the cache may be full (try `rksc cache clear`), or the C toolchain broken"
-    } else if status.code().is_none() {
+    machine_fault(log).unwrap_or(if status.code().is_none() {
         "rustc was stopped by a signal, perhaps for lack of memory"
     } else {
         "rustc rejected the Rust that rksc generated. This is a bug of rksc, not of your program"
-    }
+    })
 }
 
 impl fmt::Display for Failure {

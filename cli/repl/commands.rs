@@ -1,5 +1,8 @@
 //! The commands of a session, which start with a comma.
 
+use std::env;
+use std::path::PathBuf;
+
 use anyhow::{Result, anyhow, bail};
 
 /// What `,help` prints.
@@ -23,7 +26,7 @@ pub enum Command<'a> {
     More(usize),
     Why(Option<usize>),
     Doc(&'a str),
-    Load(Option<&'a str>),
+    Load(Option<PathBuf>),
     Help,
     Quit,
 }
@@ -56,10 +59,17 @@ impl<'a> Command<'a> {
             ",more" => Self::More(count()?.unwrap_or(ROWS)),
             ",why" => Self::Why(count()?),
             ",doc" => Self::Doc(operand.ok_or_else(|| anyhow!("of which name? Write `,doc NAME`"))?),
-            ",load" => Self::Load(operand.map(|path| path.trim_matches('"'))),
+            ",load" => Self::Load(operand.map(path)),
             ",help" | ",?" => Self::Help,
             ",quit" | ",exit" => Self::Quit,
             _ => bail!("`{name}` is not a command: `,help` lists them"),
         })
     }
+}
+
+/// A path as it would be typed in a shell, or dropped on a terminal.
+fn path(operand: &str) -> PathBuf {
+    let operand = operand.trim_matches(['"', '\'']);
+    let at_home = operand.strip_prefix("~/").and_then(|rest| Some(env::home_dir()?.join(rest)));
+    at_home.unwrap_or_else(|| operand.into())
 }

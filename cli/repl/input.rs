@@ -1,12 +1,13 @@
 //! Where entries come from: a line editor on a terminal, and otherwise plain lines.
 
 use std::collections::BTreeSet;
-use std::io::{self, IsTerminal};
+use std::io::{self, BufRead, IsTerminal};
 use std::path::PathBuf;
 use std::{env, fs};
 
 use anyhow::{Context as _, Result};
 use etcetera::BaseStrategy;
+use ranked_compiler::files::read_source;
 use ranked_compiler::read;
 use ranked_compiler::source::Sources;
 use rustyline::completion::Completer;
@@ -71,11 +72,14 @@ impl Input {
 }
 
 fn next_lines() -> Result<Option<String>> {
-    let mut text = String::new();
-    while io::stdin().read_line(&mut text).context("cannot read standard input")? > 0 && is_unfinished(&text)
+    let (mut bytes, mut text) = (Vec::new(), None);
+    while text.as_deref().is_none_or(is_unfinished)
+        && io::stdin().lock().read_until(b'\n', &mut bytes).context("cannot read standard input")? > 0
     {
+        let so_far = read_source(&*bytes).context("cannot read the next entry")?;
+        text = Some(so_far.trim_start_matches('\u{feff}').to_owned());
     }
-    Ok(Some(text).filter(|text| !text.is_empty()))
+    Ok(text)
 }
 
 /// The file that `RKSC_HISTORY` names, which may be none, or else one among the user's state.

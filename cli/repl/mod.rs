@@ -4,7 +4,7 @@ mod commands;
 mod input;
 mod worker;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -16,6 +16,7 @@ use ranked_compiler::source::Sources;
 use ranked_runtime::session::{Outcome, Request};
 use ranked_runtime::stack::on_large_stack;
 
+use crate::program::read_file;
 use crate::settings::Settings;
 use crate::{manual, output, report};
 use commands::{Command, HELP};
@@ -33,7 +34,7 @@ struct Repl<'a> {
 
 /// Runs a session, which starts with the definitions of `file`.
 pub fn repl(file: Option<PathBuf>, settings: &Settings) -> Result<ExitCode> {
-    let file = file.map(read_file).transpose()?;
+    let file = file.as_deref().map(read_file).transpose()?;
     let worker = Worker::start(settings)?;
     let mut input = Input::open()?;
     let (mut sources, mut loader) = (Sources::default(), FileLoader::default());
@@ -54,10 +55,6 @@ pub fn repl(file: Option<PathBuf>, settings: &Settings) -> Result<ExitCode> {
     })
 }
 
-fn read_file(path: PathBuf) -> Result<SourceFile> {
-    SourceFile::read(path.clone()).with_context(|| format!("cannot read {}", path.display()))
-}
-
 impl Repl<'_> {
     fn take(&mut self, text: String) -> Result<Outcome> {
         let Some(command) = Command::parse(&text).transpose()? else { return Ok(self.entry(text)) };
@@ -67,9 +64,8 @@ impl Repl<'_> {
             Command::More(count) => return Ok(self.worker.ask(Request::More(count))),
             Command::Why(count) => return Ok(self.worker.ask(Request::Why(count))),
             Command::Load(path) => {
-                let path =
-                    path.map(Path::new).or(self.file.as_deref()).context("which file? Write `,load FILE`")?;
-                return Ok(self.load(read_file(path.to_owned())?));
+                let path = path.or_else(|| self.file.clone()).context("which file? Write `,load FILE`")?;
+                return Ok(self.load(read_file(&path)?));
             }
             Command::Quit => return Ok(Outcome::Exit(0)),
         }

@@ -5,6 +5,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, IsTerminal, Write};
+use std::net::Shutdown;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::symlink;
 use std::os::unix::net::UnixStream;
@@ -120,6 +121,15 @@ impl Worker {
         let result = work(self);
         self.is_exposed.store(was_exposed, SeqCst);
         result
+    }
+}
+
+impl Drop for Worker {
+    /// Waits for the worker to end, since until then it needs its folder.
+    fn drop(&mut self) {
+        // Either fails only if it has ended already.
+        let _ = self.socket.get_ref().shutdown(Shutdown::Write);
+        let _ = io::copy(&mut self.socket, &mut io::sink());
     }
 }
 

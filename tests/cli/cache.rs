@@ -72,6 +72,13 @@ fn a_cache_that_takes_nothing_new_still_runs_what_it_has() {
 }
 
 #[test]
+fn a_disk_that_fills_while_the_runtime_is_built_is_named() {
+    let folder = with_fake_toolchain();
+    folder.script("cargo", "echo 'error: failed to write: No space left on device' >&2; exit 101");
+    fails(&mut run_faked(&folder, "1"), &["cannot build the runtime", "is full"]);
+}
+
+#[test]
 fn explains_a_missing_or_old_toolchain() {
     let folder = Folder::with(&[]);
     let run = || folder.isolated(&["run", "-e", "1"]);

@@ -5,9 +5,10 @@ mod cache;
 #[path = "../common/mod.rs"]
 mod common;
 mod folder;
+mod sources;
 
 use std::fs;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 use std::process::Command;
 
@@ -28,6 +29,14 @@ fn runs_standard_input() {
 }
 
 #[test]
+fn run_may_be_left_out() {
+    let folder = Folder::with(&[("sum.rks", "(+ 1 2)")]);
+    assert_eq!(succeeds(&mut folder.rksc(&["sum.rks"])), "3\n");
+    fails(&mut folder.rksc(&["sun.rks"]), &["cannot read sun.rks"]);
+    fails(&mut folder.rksc(&["-e", "(oops)"]), &["<expression>:1:2"]);
+}
+
+#[test]
 fn sees_an_edit_to_a_required_file() {
     let folder = Folder::with(&[("main.rks", r#"(require "part.rks") n"#)]);
     for n in [1, 2, 1] {
@@ -44,7 +53,15 @@ fn builds_an_executable_that_stands_alone() {
     let folder = Folder::with(&[("sum.rks", "(+ 1 2)")]);
     succeeds(&mut folder.rksc(&["build", "sum.rks"]));
     assert_eq!(succeeds(Command::new(folder.path("sum")).env_clear()), "3\n");
-    fails(&mut folder.rksc(&["build", "sum.rks", "-o", "no/such"]), &["cannot write no/such"]);
+    fails(
+        &mut folder.rksc(&["build", "sum.rks", "-o", "no/such"]),
+        &["cannot write no/such", "no such folder"],
+    );
+
+    folder.write("kept", "precious");
+    fs::set_permissions(folder.path("kept"), PermissionsExt::from_mode(0o444)).unwrap();
+    fails(&mut folder.rksc(&["build", "sum.rks", "-o", "kept"]), &["cannot write kept", "write-protected"]);
+    assert_eq!(fs::read_to_string(folder.path("kept")).unwrap(), "precious");
 }
 
 #[test]
@@ -107,19 +124,6 @@ fn runs_as_a_script() {
 }
 
 #[test]
-fn a_source_means_the_same_however_it_was_saved() {
-    let clean = "; A comment.\n(define (f x)\n  (nrm x exc 2))\n(f 1)\n";
-    let expanded = |text: &str| {
-        succeeds(&mut Folder::with(&[("é é.rks", text)]).rksc(&["compile", "é é.rks", "--emit", "ast"]))
-    };
-    let respelt =
-        [("\n", "\r\n"), (" ", "\t"), (" ", "\u{a0}"), ("\n", "\n\n")].map(|(a, b)| clean.replace(a, b));
-    for saved in respelt.into_iter().chain([format!("\u{feff}{clean}"), clean.trim_end().to_owned()]) {
-        assert_eq!(expanded(&saved), expanded(clean), "{saved:?}");
-    }
-}
-
-#[test]
 fn checks_without_a_toolchain() {
     let folder = Folder::with(&[("good.rks", "1"), ("bad.rks", "(define speed 1)\n(+ sped 1)")]);
     assert_eq!(succeeds(folder.rksc(&["check", "good.rks"]).env("PATH", "")), "");
@@ -132,15 +136,6 @@ fn checks_without_a_toolchain() {
     let mistake: serde_json::Value = serde_json::from_str(&json).unwrap();
     assert_eq!(["line", "column", "end_column"].map(|key| mistake[key].as_u64()), [2, 4, 8].map(Some));
     assert!(mistake["hint"].as_str().unwrap().contains("speed"));
-}
-
-#[test]
-fn names_the_cause_when_a_source_is_not_utf8() {
-    let folder = Folder::with(&[]);
-    folder.write("wide.rks", b"\xff\xfe1\0");
-    fails(&mut folder.rksc(&["check", "wide.rks"]), &["wide.rks", "UTF-16"]);
-    folder.write("latin.rks", b"1\n\"caf\xe9\"");
-    fails(&mut folder.rksc(&["check", "latin.rks"]), &["latin.rks", "line 2, column 5", "UTF-8"]);
 }
 
 #[test]

@@ -83,6 +83,13 @@ fn a_first_change_of_data_gives_no_wrong_result() {
 }
 
 #[test]
+fn an_empty_session_ends_in_silence() {
+    let run = common::rksc().arg("repl").output().unwrap();
+    let stderr = String::from_utf8_lossy(&run.stderr).replace("Building the runtime (first run only)\n", "");
+    assert_eq!((run.status.code(), &*run.stdout, &*stderr), (Some(0), &b""[..], ""));
+}
+
+#[test]
 fn the_manual_shows_what_a_session_prints() {
     let page = fs::read_to_string("docs/repl.md").unwrap();
     let folder = TempDir::new().unwrap();
