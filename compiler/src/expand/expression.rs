@@ -163,7 +163,7 @@ impl Expander<'_> {
             | Form::IfIdentifier
             | Form::IfEllipsis
             | Form::IfKeyword
-            | Form::IfSameIdentifier => return Err(malformed()),
+            | Form::IfAmong => return Err(malformed()),
         })
     }
 

@@ -88,7 +88,7 @@ forms! {
     IfIdentifier "#%if-identifier", "(#%if-identifier form then else)", "Chooses during expansion.";
     IfEllipsis "#%if-ellipsis", "(#%if-ellipsis form then else)", "Chooses during expansion.";
     IfKeyword "#%if-keyword", "(#%if-keyword form then else)", "Chooses during expansion.";
-    IfSameIdentifier "#%if-same-identifier", "(#%if-same-identifier a b then else)", "Chooses during expansion.";
+    IfAmong "#%if-among", "(#%if-among name ((name ...) ...) then else)", "Chooses during expansion.";
     SyntaxError "#%syntax-error", "(#%syntax-error \"message\" form \"hint\")", "Reports a mistake at the form.";
     Here "#%here", "(#%here)", "The place of the user's form, as a string.";
 

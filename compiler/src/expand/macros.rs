@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::directives::syntax_error;
 use super::forms::Form;
 use super::pattern::{Literals, Pattern, PatternCompiler};
 use super::scope::{Binding, Scope, built_in};
@@ -117,7 +118,7 @@ impl Expander<'_> {
                 },
                 Some(Binding::Form(Form::WithNames)) => self.with_names(&form)?,
                 Some(Binding::Form(Form::SyntaxError)) => return Err(syntax_error(&form)),
-                Some(Binding::Form(core)) => match choose(core, &form) {
+                Some(Binding::Form(core)) => match self.choose(core, &form)? {
                     Some(chosen) => chosen.clone(),
                     None => return Ok((form, Some(core))),
                 },
@@ -163,60 +164,4 @@ impl Expander<'_> {
             });
         format!("write {usage}")
     }
-
-    fn with_names(&mut self, form: &Syntax) -> Result<Syntax> {
-        let ([_, clauses], forms) = form.split().ok_or_else(|| Form::WithNames.malformed(form.span))?;
-        let mut replacements = Vec::new();
-        for clause in clauses.elements() {
-            let (name, parts) = clause.as_pair().ok_or_else(|| Form::WithNames.malformed(clause.span))?;
-            let model = parts.elements().find(|part| part.as_id().is_some()).unwrap_or(name);
-            let spell = |part: &Syntax| {
-                part.as_string().map_or_else(|| identifier(part).map(|id| id.name.to_string()), Ok)
-            };
-            let spelling = parts.elements().map(spell).collect::<Result<String>>()?;
-            self.spend(spelling.len(), form.span)?;
-            replacements
-                .push((identifier(name)?, Id::new(&spelling, identifier(model)?.context).at(model.span)));
-        }
-        self.measure(forms)?;
-        Ok(Syntax::list_onto([built_in("begin", form.span)], replace(forms, &replacements), form.span))
-    }
-}
-
-fn replace(form: &Syntax, replacements: &[(&Id, Syntax)]) -> Syntax {
-    match &form.datum {
-        Datum::Id(id) => replacements.iter().find(|(old, _)| *old == id).map_or(form, |(_, new)| new).clone(),
-        Datum::Pair(_) => {
-            let mut elements = form.elements();
-            let replaced: Vec<_> = elements.by_ref().map(|element| replace(element, replacements)).collect();
-            Syntax::list_onto(replaced, replace(elements.rest(), replacements), form.span)
-        }
-        Datum::Compound(shape, parts) => replace(parts, replacements).shaped(*shape),
-        Datum::Atom(_) | Datum::Null => form.clone(),
-    }
-}
-
-/// The branch that `form` takes, if it is one of the conditionals of expansion time.
-fn choose(core: Form, form: &Syntax) -> Option<&Syntax> {
-    let ([_, subject], rest) = form.split()?;
-    let (test, branches) = match core {
-        Form::IfIdentifier => (subject.as_id().is_some(), rest),
-        Form::IfEllipsis => (matches!(subject.as_name(), Some("..." | "___")), rest),
-        Form::IfKeyword => (subject.as_keyword().is_some(), rest),
-        Form::IfSameIdentifier => {
-            let (other, branches) = rest.as_pair()?;
-            (subject.as_id().is_some() && subject.as_id() == other.as_id(), branches)
-        }
-        _ => return None,
-    };
-    branches.exactly().map(|[then, otherwise]| if test { then } else { otherwise })
-}
-
-fn syntax_error(form: &Syntax) -> Diagnostic {
-    let mut operands = form.elements().skip(1);
-    let Some(message) = operands.next().and_then(Syntax::as_string) else {
-        return Form::SyntaxError.malformed(form.span);
-    };
-    let span = operands.next().unwrap_or(form).span;
-    Diagnostic { hint: operands.next().and_then(Syntax::as_string), ..Diagnostic::new(span, message) }
 }

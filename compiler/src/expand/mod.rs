@@ -9,6 +9,7 @@
 
 mod body;
 mod call;
+mod directives;
 mod entries;
 mod expression;
 mod formals;
@@ -16,6 +17,7 @@ mod forms;
 mod interface;
 mod left_out;
 mod macros;
+mod manual;
 mod module;
 mod pattern;
 mod prelude;
@@ -33,7 +35,7 @@ use ranked_runtime::Value;
 use rustc_hash::FxHashMap;
 
 pub(crate) use entries::Entries;
-pub use prelude::{Chapter, Entry, manual};
+pub use manual::{Chapter, Entry, manual};
 
 use crate::ast::{Expr, Item, Kind, Program, Var, Variable};
 use crate::diagnostic::Diagnostic;

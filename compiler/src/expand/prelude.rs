@@ -25,7 +25,7 @@ macro_rules! files {
 
 /// The path and the text of each file of the prelude, in the order of the manual.
 #[rustfmt::skip]
-const FILES: &[(&str, &str)] = files![
+pub const FILES: &[(&str, &str)] = files![
     "ranked.rks",
     "questions.rks",
     "distributions.rks",
@@ -55,55 +55,22 @@ const FILES: &[(&str, &str)] = files![
     "rackunit.rks",
 ];
 
-/// A part of the manual: the core forms, or one file of the prelude.
-pub struct Chapter {
-    /// Its heading.
-    pub heading: &'static str,
-    /// Its public definitions.
-    pub entries: Vec<Entry>,
-}
-
-/// What the manual says of a name.
-pub struct Entry {
-    /// The name.
-    pub name: &'static str,
-    /// The text. For syntax, its first line shows the usage.
-    pub documentation: String,
-}
-
-/// The documentation of every built-in name that is not a primitive.
-pub fn manual() -> Vec<Chapter> {
-    let forms = FORMS.iter().filter(|form| is_public(form.names[0])).flat_map(|form| {
-        form.names
-            .iter()
-            .map(|name| Entry { name, documentation: format!("{}\n{}", form.usage, form.documentation) })
-    });
-    let files = FILES.iter().map(|(_, text)| Chapter {
-        heading: text.lines().next().unwrap_or_default().trim_start_matches([';', ' ']),
-        entries: definitions(text)
-            .filter(|definition| is_public(definition.name))
-            .map(|definition| Entry { name: definition.name, documentation: definition.documentation() })
-            .collect(),
-    });
-    std::iter::once(Chapter { heading: "Core forms", entries: forms.collect() }).chain(files).collect()
-}
-
-fn is_public(name: &str) -> bool {
+pub fn is_public(name: &str) -> bool {
     !name.starts_with("#%")
 }
 
 /// One top-level form of the prelude.
 #[derive(Clone, Copy)]
-struct Definition {
-    name: &'static str,
+pub struct Definition {
+    pub name: &'static str,
     is_struct: bool,
     /// The text of the file up to the form.
-    before: &'static str,
+    pub before: &'static str,
     /// The text from there to the next form.
-    source: &'static str,
+    pub source: &'static str,
 }
 
-fn definitions(text: &'static str) -> impl Iterator<Item = Definition> {
+pub fn definitions(text: &'static str) -> impl Iterator<Item = Definition> {
     let starts = || text.match_indices("\n(").map(|(newline, _)| newline + 1);
     starts().zip(starts().skip(1).chain([text.len()])).map(|(start, end)| {
         let mut words = text[start..].split(['(', ')', ' ', '\n']).filter(|word| !word.is_empty());
@@ -115,40 +82,6 @@ fn definitions(text: &'static str) -> impl Iterator<Item = Definition> {
             source: &text[start..end],
         }
     })
-}
-
-impl Definition {
-    /// Its comment, under the header of the procedure if the comment does not open with a usage.
-    fn documentation(&self) -> String {
-        let comment = self.comment().join("\n");
-        match self.header().filter(|_| comment.starts_with(|first| first != '(')) {
-            Some(header) => format!("{}\n{comment}", header.split_whitespace().collect::<Vec<_>>().join(" ")),
-            None => comment,
-        }
-    }
-
-    /// The `(name parameter …)` of a procedure.
-    fn header(&self) -> Option<&'static str> {
-        let rest = self.source.strip_prefix("(define ").filter(|rest| rest.starts_with('('))?;
-        let mut depth = 0;
-        let end = rest.find(|c| {
-            depth += i32::from(c == '(') - i32::from(c == ')');
-            depth == 0
-        })?;
-        Some(&rest[..=end])
-    }
-
-    /// The lines of the `;;` comment above it.
-    fn comment(&self) -> Vec<&'static str> {
-        let lines = self
-            .before
-            .lines()
-            .rev()
-            .map_while(|line| line.strip_prefix(";;").filter(|rest| !rest.starts_with(';')));
-        let mut lines: Vec<_> = lines.map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
-        lines.reverse();
-        lines
-    }
 }
 
 /// How much of the prelude a program has reached.

@@ -19,6 +19,10 @@ fn long_forms_expand() {
     let forms = [
         ("let* (", "[x (+ x N)]", ") x"),
         ("rlet* (", "[x (nrm x exc N)]", ") x"),
+        ("rlet (", "[xN (nrm x exc N)]", ") x"),
+        ("$ list ", "(nrm x exc N)", ""),
+        ("match x [(list ", "xN", ") x4999]"),
+        ("match-let (", "[(box xN) x]", ") x4999"),
         ("either ", "N or", " x"),
         ("cond ", "[(= x N) x]", ""),
         ("case x ", "[(N) x]", ""),
