@@ -1,14 +1,14 @@
-//! What a program should print, by brute force: each ranking is worked out whole, from its formula.
+//! What a ranking is, by brute force: each is worked out whole, from its formula.
 
 #![allow(clippy::mutable_key_type, reason = "what is mutable in a value is ordered by its address")]
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::scheme::{Env, Value, apply, define, eval, read};
+use crate::scheme::{Env, Value, apply, eval, read};
 
 /// The forms that make rankings. The last two are the bodies of `mem` and of a function that calls
 /// itself in a cycle.
-pub const FORMS: [&str; 19] = [
+pub const FORMS: &[&str] = &[
     "!",
     "failure",
     "nrm",
@@ -17,6 +17,7 @@ pub const FORMS: [&str; 19] = [
     "either/or",
     "either-of",
     "surprise",
+    "dist",
     "$",
     "rlet",
     "rlet*",
@@ -26,6 +27,7 @@ pub const FORMS: [&str; 19] = [
     "observe-r",
     "observe-e",
     "cut",
+    "limit",
     "call-mem",
     "call-cyclic",
 ];
@@ -39,65 +41,23 @@ type World = BTreeMap<Call, Value>;
 /// The rank of each possible value, with its world.
 type Rows = BTreeMap<(Value, World), i64>;
 
-/// The lines that the program prints and how many rows that took, or `None` if it is too large for
-/// brute force.
-pub fn output(program: &str) -> Option<(Vec<String>, usize)> {
-    let mut reading = Reading { fuel: FUEL, guesses: BTreeMap::new() };
-    let (mut env, mut lines) = (Env::default(), Vec::new());
-    for form in read(program) {
-        match &form.items()[..] {
-            [show, ranking] if show.name() == "show-rows" => {
-                let rows = reading.ask(ranking, &env)?;
-                lines.extend(rows.iter().map(|(rank, value)| format!("{} {value}", rank - rows[0].0)));
-                lines.push("end".to_owned());
-            }
-            [show, question] if show.name() == "show" => {
-                lines.push(format!("= {}", reading.answer(question, &env)?));
-            }
-            _ => match define(&form, &env) {
-                Some(extended) => env = extended,
-                None => drop(eval(&form, &env)),
-            },
-        }
-    }
-    Some((lines, FUEL - reading.fuel))
-}
-
-struct Reading {
-    fuel: usize,
+/// The work on one program. It gives `None` for what is too large, or is left open by the language.
+#[derive(Default)]
+pub struct Reading {
+    /// How many rows it has made.
+    pub work: usize,
     /// For each cyclic call under way, the rows found so far.
     guesses: BTreeMap<(Call, World), Rows>,
 }
 
 impl Reading {
     /// Each value once, least surprising first, and not normalised.
-    fn ask(&mut self, form: &Value, env: &Env) -> Option<Vec<(i64, Value)>> {
+    pub fn ask(&mut self, form: &Value, env: &Env) -> Option<Vec<(i64, Value)>> {
         let rows = self.rows(&eval(form, env), &World::new())?;
         let values = least(rows.into_iter().map(|((value, _), rank)| ((value, World::new()), rank)));
         let mut rows: Vec<_> = values.into_iter().map(|((value, _), rank)| (rank, value)).collect();
         rows.sort();
         Some(rows)
-    }
-
-    fn answer(&mut self, question: &Value, env: &Env) -> Option<Value> {
-        let rank = |rank: Option<i64>| rank.map_or_else(|| Value::symbol("+inf.0"), Value::Int);
-        let items = question.items();
-        Some(match (items[0].name(), &items[1..]) {
-            ("least-rank", [ranking]) => rank(self.ask(ranking, env)?.first().map(|row| row.0)),
-            ("rank-of", [test, ranking]) => {
-                let (test, rows) = (eval(test, env), self.ask(ranking, env)?);
-                rank(rows.iter().find(|row| holds(&test, &row.1)).map(|row| row.0 - rows[0].0))
-            }
-            // (map cdr (rf->assoc (limit count ranking))): which values come in a tie is left open.
-            ("map", [_, pairs]) => {
-                let limit = pairs.items()[1].items();
-                let rows = self.ask(&limit[2], env)?;
-                Value::list(
-                    rows.iter().take(limit[1].int() as usize).map(|row| Value::Int(row.0 - rows[0].0)),
-                )
-            }
-            _ => panic!("the grammar made the question {question}"),
-        })
     }
 
     /// The rows of a ranking, or of a plain value, over the extensions of `world`.
@@ -106,8 +66,8 @@ impl Reading {
             Value::Ranking(form, env) => self.formula(&form.items(), env, world)?,
             plain => truth(plain.clone(), world),
         };
-        self.fuel = self.fuel.checked_sub(1 + rows.len())?;
-        Some(rows)
+        self.work += 1 + rows.len();
+        (self.work <= FUEL).then_some(rows)
     }
 
     fn formula(&mut self, form: &[Value], env: &Env, world: &World) -> Option<Rows> {
@@ -120,10 +80,14 @@ impl Reading {
             ("nrm", [a, _, b]) => choice(rows(a)?, 1, rows(b)?),
             ("nrm", [a, _, r, b]) => choice(rows(a)?, value(r).int(), rows(b)?),
             ("nrm/exc", [a, b, r]) => normalised(choice(rows(a)?, value(r).int(), rows(b)?)),
-            ("either", [a, _, b]) => choice(rows(a)?, 0, rows(b)?),
-            ("either/or", arms) => {
-                least(arms.iter().map(rows).collect::<Option<Vec<_>>>()?.into_iter().flatten())
+            ("either" | "either/or", arms) => {
+                let mut arms = arms.iter().filter(|arm| arm.name() != "or");
+                arms.try_fold(Rows::new(), |all, arm| Some(choice(all, 0, rows(arm)?)))?
             }
+            // Each arm is ((expt 1/10 power) ranking).
+            ("dist", arms) => arms.iter().map(Value::items).try_fold(Rows::new(), |all, arm| {
+                Some(choice(all, 1000 * value(&arm[0].items()[2]).int(), rows(&arm[1])?))
+            })?,
             ("either-of", [list]) => least(value(list).items().into_iter().flat_map(|x| truth(x, world))),
             ("surprise", [r, a]) => shifted(rows(a)?, value(r).int()),
             ("observe", [p, a]) => normalised(split(rows(a)?, &value(p)).0),
@@ -138,6 +102,7 @@ impl Reading {
             ("cut", [r, a]) => {
                 normalised(rows(a)?).into_iter().filter(|row| row.1 <= value(r).int()).collect()
             }
+            ("limit", [count, a]) => first(normalised(rows(a)?), value(count).int() as usize)?,
             ("$", operands) => {
                 let calls = self.product(operands.iter().map(value), world)?;
                 self.then(calls, |call| apply(&call.items()[0], &call.items()[1..]))?
@@ -235,7 +200,7 @@ fn result((function, argument): &Call) -> Value {
     apply(function, std::slice::from_ref(argument))
 }
 
-fn holds(test: &Value, value: &Value) -> bool {
+pub fn holds(test: &Value, value: &Value) -> bool {
     apply(test, std::slice::from_ref(value)).is_true()
 }
 
@@ -259,6 +224,25 @@ fn shifted(mut rows: Rows, by: i64) -> Rows {
 fn normalised(rows: Rows) -> Rows {
     let least = rows.values().copied().min().unwrap_or(0);
     shifted(rows, -least)
+}
+
+/// The rows of the first `count` values. It is left open which of a tie these are, whether two closures
+/// are one value, and in which of its worlds a value has come by the time that the last one does.
+fn first(rows: Rows, count: usize) -> Option<Rows> {
+    let values: BTreeSet<_> = rows.keys().map(|(value, _)| value).collect();
+    if values.iter().any(|value| matches!(value, Value::Closure(..))) {
+        return None;
+    }
+    if values.len() < count {
+        return Some(rows);
+    }
+    let mut ranks: Vec<_> = rows.values().copied().collect();
+    ranks.sort();
+    let (kept, rest): (Rows, Rows) = rows.into_iter().partition(|row| row.1 <= ranks[count - 1]);
+    let values: BTreeSet<_> = kept.keys().map(|(value, _)| value).collect();
+    let is_settled =
+        kept.len() == count && values.len() == count && rest.keys().all(|(value, _)| !values.contains(value));
+    is_settled.then_some(kept)
 }
 
 /// The rows that pass the test, and those that do not.

@@ -86,10 +86,12 @@ impl<'a> Generator<'a> {
         let tickets: Vec<_> = fitting.flat_map(|rule| std::iter::repeat_n(rule, weight(rule))).collect();
         let rule =
             if tickets.is_empty() { grammar.simplest(sort) } else { tickets[self.below(tickets.len())] };
-        self.fill(rule, sort, scope, |generator, inner, scope| {
+        self.fill(rule, sort, scope, |generator, words, scope| {
+            let inner = words[0].as_str();
             // Plain values stay small, and a definition leaves its depth to what uses it.
             let depth = match inner {
                 "case" => depth,
+                _ if words.iter().any(|word| word == "shallow") => depth.min(1) - 1,
                 _ if inner.ends_with('*') && rule.defines() && inner != sort => depth.min(3) - 1,
                 _ if inner.ends_with('*') => depth - 1,
                 _ => depth.min(grammar.nesting) - 1,
@@ -100,7 +102,7 @@ impl<'a> Generator<'a> {
 
     fn simplest(&mut self, sort: &str) -> Term {
         let rule = self.grammar.simplest(sort);
-        self.fill(rule, sort, &Scope::default(), |generator, inner, _| generator.simplest(inner))
+        self.fill(rule, sort, &Scope::default(), |generator, words, _| generator.simplest(&words[0]))
     }
 
     /// A sort of values, most often one that something in scope has.
@@ -118,7 +120,7 @@ impl<'a> Generator<'a> {
         rule: &Rule,
         sort: &str,
         scope: &Scope,
-        draw: impl Fn(&mut Self, &str, &Scope) -> Term,
+        draw: impl Fn(&mut Self, &[String], &Scope) -> Term,
     ) -> Term {
         self.terms += 1;
         let suffix = format!("{SUFFIX}{}.", self.terms);
@@ -134,7 +136,7 @@ impl<'a> Generator<'a> {
         }
         let holes = rule.holes.iter().map(|words| {
             let scope = self.scope_of(words, scope, &rule, &suffix);
-            draw(self, &words[0], &scope)
+            draw(self, words, &scope)
         });
         Term { holes: holes.collect(), sort: sort.to_owned(), suffix, text: rule.text }
     }
@@ -164,6 +166,11 @@ impl Term {
     /// The length of its text.
     pub fn size(&self) -> usize {
         self.text.iter().map(String::len).chain(self.holes.iter().map(Self::size)).sum()
+    }
+
+    /// The most holes that it or a term inside it has.
+    pub fn width(&self) -> usize {
+        self.holes.iter().map(Self::width).fold(self.holes.len(), usize::max)
     }
 
     /// The same program, with each term of one of these sorts computed by a procedure that is passed

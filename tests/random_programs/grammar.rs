@@ -13,8 +13,11 @@
 //! what uses them: at the top level of a case, or else inside a ranking (S) or a value (P).
 //!
 //! `<SORT …>` is a hole. Inside it, `x:A` puts the variable `%x` in scope, and a bare word the
-//! indented rule of that name. Each use of a rule has its own `%names`. The first rule of a sort is
-//! the simplest, and is what shrinking aims for.
+//! indented rule of that name. Each use of a rule has its own `%names`. An indented rule's own
+//! are `%%names`. A hole that says `shallow` gets a small term. The first rule of a sort is the
+//! simplest, and is what shrinking aims for.
+//!
+//! `{30 text}` is 30 copies of the text. In each, `@` is its number, from 1, and `~` the one before.
 //!
 //! The search may reorder or skip the code of a ranking, so effects are kept out of its way. A rule
 //! whose sort ends in `!` mutates or jumps, and leaves the scope at a hole that is ranked or says
@@ -98,7 +101,8 @@ impl Grammar {
 }
 
 impl Rule {
-    fn new(weight: usize, sort: &str, mut source: &str) -> Self {
+    fn new(weight: usize, sort: &str, source: &str) -> Self {
+        let mut source = &*unrolled(source);
         let (mut text, mut holes) = (Vec::new(), Vec::new());
         while let Some((before, hole, after)) = next_hole(source) {
             text.push(before.to_owned());
@@ -121,11 +125,8 @@ impl Rule {
         let sorted = |word: &String| {
             sorts.iter().fold(word.clone(), |word, (variable, sort)| word.replace(*variable, sort))
         };
-        let named = |text: &String| {
-            let mut pieces = text.split('%');
-            let start = pieces.next().unwrap_or_default().to_owned();
-            pieces.fold(start, |text, piece| text + &piece[..1] + suffix + &piece[1..])
-        };
+        let named =
+            |text: &String| text.split("%%").map(|text| suffixed(text, suffix)).collect::<Vec<_>>().join("%");
         Self {
             sort: sorted(&self.sort),
             text: self.text.iter().map(named).collect(),
@@ -134,6 +135,25 @@ impl Rule {
             ..*self
         }
     }
+}
+
+/// The text with the suffix on each `%name`.
+fn suffixed(text: &str, suffix: &str) -> String {
+    let mut pieces = text.split('%');
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |text, piece| text + &piece[..1] + suffix + &piece[1..])
+}
+
+/// The text with each `{count text}` written out.
+fn unrolled(text: &str) -> String {
+    let repetition = text.split_once('{').and_then(|(before, rest)| {
+        let (inside, after) = rest.split_once('}')?;
+        let (count, item) = inside.split_once(' ')?;
+        Some((before, count.parse::<usize>().ok()?, item, after))
+    });
+    let Some((before, count, item, after)) = repetition else { return text.to_owned() };
+    let copy = |round: usize| item.replace('@', &round.to_string()).replace('~', &(round - 1).to_string());
+    format!("{before}{}{}", (1..=count).map(copy).collect::<Vec<_>>().join(" "), unrolled(after))
 }
 
 /// The text before the first hole, in it, and after it.

@@ -8,6 +8,7 @@ mod common;
 mod formulas;
 mod generator;
 mod grammar;
+mod questions;
 mod scheme;
 mod trial;
 
@@ -20,9 +21,13 @@ use trial::{Case, Trial};
 const CORE: &str = include_str!("grammars/core.txt");
 const PLAIN: &str = include_str!("grammars/plain.txt");
 const MIXED: &str = include_str!("grammars/mixed.txt");
+const LARGE: &str = include_str!("grammars/large.txt");
 
 /// The longest case, in bytes. Longer ones cost more to compile than they find.
 const LONGEST: usize = 800;
+/// The longest case that has a form of `large.txt`, and the fewest holes that such a form has.
+const LONGEST_LARGE: usize = 12_000;
+const LEAST_WIDTH: usize = 25;
 /// A case with fewer rows than this in its brute-force reading gives the search nothing to merge.
 const LEAST_WORK: usize = 300;
 
@@ -32,17 +37,40 @@ const LOCAL_MEM: &[&str] = &["() (define-random", "() (define mem"];
 
 #[test]
 fn the_search_agrees_with_the_formulas() {
-    let grammar = Grammar::parse(&[CORE]);
+    compare_with_formulas("core", &[CORE], 16, is_small);
+}
+
+#[test]
+fn large_rankings_agree_with_the_formulas() {
+    compare_with_formulas("large ranked", &[CORE, LARGE], 3, is_large);
+}
+
+#[test]
+fn plain_programs_agree_with_racket() {
+    compare_with_racket("plain", &[PLAIN], 40, is_small);
+}
+
+#[test]
+fn large_expressions_agree_with_racket() {
+    compare_with_racket("large plain", &[PLAIN, LARGE], 1, is_large);
+}
+
+#[test]
+fn ranked_programs_agree_with_the_package() {
+    compare_with_racket("mixed", &[PLAIN, MIXED], 16, |term| is_small(term) && has(term, &["(show-rows"]));
+}
+
+fn compare_with_formulas(name: &str, grammars: &[&'static str], count: usize, is_wanted: fn(&Term) -> bool) {
+    let grammar = Grammar::parse(grammars);
     let mut generator = Generator::new(&grammar, setting("RANDOM_SEED", 1) as u64);
     let reference =
         |terms: Vec<Term>| terms.into_iter().filter_map(|term| Some(by_formulas(term)?.0)).collect();
     let helpers = "(define (show answer) (printf \"= ~s\\n\" answer))\n";
-    in_batches("core", 16, 8, |number, count| {
+    in_batches(name, count, 8, |number, count| {
         // A cycle ends only if it is tabled. A function that makes a `mem` is not, and nor is one that
         // might call such a function. So the two take turns.
         let barred = if number.is_multiple_of(2) { LOCAL_MEM } else { CYCLE };
-        let drawn =
-            repeat_with(|| generator.case()).filter(|term| term.size() <= LONGEST && !has(term, barred));
+        let drawn = repeat_with(|| generator.case()).filter(|term| is_wanted(term) && !has(term, barred));
         let worthwhile =
             drawn.filter_map(by_formulas).filter(|((_, lines), work)| lines.len() > 3 && *work >= LEAST_WORK);
         let mut cases: Vec<_> = worthwhile.map(|(case, _)| case).take(count).collect();
@@ -52,16 +80,6 @@ fn the_search_agrees_with_the_formulas() {
         cases.retain(|(term, _)| !has(term, CYCLE));
         differences + Trial { options: &["--no-optimise"], ..optimised }.differences(&cases, &mut generator)
     });
-}
-
-#[test]
-fn plain_programs_agree_with_racket() {
-    compare_with_racket("plain", &[PLAIN], 40, |_| true);
-}
-
-#[test]
-fn ranked_programs_agree_with_the_package() {
-    compare_with_racket("mixed", &[PLAIN, MIXED], 16, |term| has(term, &["(show-rows"]));
 }
 
 /// Without Racket, the reference is the same program, veiled from the compiler and not optimised.
@@ -85,8 +103,7 @@ fn compare_with_racket(name: &str, grammars: &[&'static str], count: usize, is_w
         terms.into_iter().zip(printed).collect()
     };
     in_batches(name, count, count, |_, count| {
-        let drawn = repeat_with(|| generator.case());
-        let terms = drawn.filter(|term| (LONGEST / 8..=LONGEST).contains(&term.size()) && is_wanted(term));
+        let terms = repeat_with(|| generator.case()).filter(is_wanted);
         let cases: Vec<_> = reference(terms.take(count).collect());
         Trial { helpers, options: &[], reference: &reference }.differences(&cases, &mut generator)
     });
@@ -109,6 +126,14 @@ fn setting(name: &str, default: usize) -> usize {
         .map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} is not a number")))
 }
 
+fn is_small(term: &Term) -> bool {
+    (LONGEST / 8..=LONGEST).contains(&term.size())
+}
+
+fn is_large(term: &Term) -> bool {
+    term.width() >= LEAST_WIDTH && term.size() <= LONGEST_LARGE
+}
+
 fn has(term: &Term, marks: &[&str]) -> bool {
     let text = term.to_string();
     marks.iter().any(|mark| text.contains(mark))
@@ -116,6 +141,6 @@ fn has(term: &Term, marks: &[&str]) -> bool {
 
 /// The case, and how many rows brute force went through.
 fn by_formulas(term: Term) -> Option<(Case, usize)> {
-    let (lines, work) = formulas::output(&term.to_string())?;
+    let (lines, work) = questions::output(&term.to_string())?;
     Some(((term, batch::with_ties_sorted(lines)), work))
 }

@@ -146,25 +146,29 @@ pub fn read(text: &str) -> Vec<Value> {
     forms(&mut text.replace(['(', '['], " ( ").replace([')', ']'], " ) ").split_whitespace())
 }
 
-/// The environment after a definition, or `None` if the form is not one.
-pub fn define(form: &Value, env: &Env) -> Option<Env> {
+/// The environment with a variable for each definition among `forms`, so that these can use each other.
+pub fn declare(forms: &[Value], env: &Env) -> Env {
+    forms.iter().filter_map(definition).fold(env.clone(), |env, (name, _)| env.with(&name, Null))
+}
+
+/// The name that `form` defines, and the expression for its value. A name shows if it is in a cycle.
+fn definition(form: &Value) -> Option<(Value, Value)> {
     let [keyword, target, body] = &form.items()[..] else { return None };
+    let call = |operator, operand| Value::list([Value::symbol(operator), operand]);
     let lambda =
         |parameters: &Value| Value::list([Value::symbol("lambda"), parameters.clone(), body.clone()]);
+    let is_cyclic = |name: &Value| name.name().starts_with("cycle");
     let (name, source) = match (keyword.name(), target.halves()) {
+        ("define", None) if is_cyclic(target) => {
+            (target, Value::list([call("cyclic", lambda(&Null)), Int(0)]))
+        }
         ("define", None) => (target, body.clone()),
-        ("define", Some((name, parameters))) if name.name().starts_with("cycle") => {
-            (name, Value::list([Value::symbol("cyclic"), lambda(parameters)]))
-        }
+        ("define", Some((name, parameters))) if is_cyclic(name) => (name, call("cyclic", lambda(parameters))),
         ("define", Some((name, parameters))) => (name, lambda(parameters)),
-        ("define-random", Some((name, parameters))) => {
-            (name, Value::list([Value::symbol("mem"), lambda(parameters)]))
-        }
+        ("define-random", Some((name, parameters))) => (name, call("mem", lambda(parameters))),
         _ => return None,
     };
-    let env = env.with(name, Null);
-    env.assign(name, eval(&source, &env));
-    Some(env)
+    Some((name.clone(), source))
 }
 
 pub fn eval(form: &Value, env: &Env) -> Value {
@@ -181,12 +185,22 @@ pub fn eval(form: &Value, env: &Env) -> Value {
         ("and", [a, b]) => Bool(value(a).is_true() && value(b).is_true()),
         ("or", [a, b]) => Bool(value(a).is_true() || value(b).is_true()),
         ("set!", [name, source]) => env.assign(name, value(source)),
-        ("let", [Null, definition, body]) => {
-            eval(body, &define(definition, env).expect("it is a definition"))
+        ("define" | "define-random", _) => {
+            let (name, source) = definition(form).expect("it is a definition");
+            env.assign(&name, eval(&source, env))
         }
-        ("let", [bindings, body]) => {
-            let binding = bindings.items()[0].items();
-            eval(body, &env.with(&binding[0], eval(&binding[1], env)))
+        ("let", [Null, body @ ..]) => {
+            let env = declare(body, env);
+            body.iter().fold(Null, |_, form| eval(form, &env))
+        }
+        // The grammar's `let` has one binding.
+        ("let" | "let*", [bindings, body]) => {
+            let bind = |env: Env, binding: Vec<_>| env.with(&binding[0], eval(&binding[1], &env));
+            eval(body, &bindings.items().iter().map(Value::items).fold(env.clone(), bind))
+        }
+        ("cond", clauses) => {
+            let chosen = clauses.iter().map(Value::items).find(|clause| eval(&clause[0], env).is_true());
+            eval(&chosen.expect("the last clause is `else`")[1], env)
         }
         ("match", [subject, clause]) => {
             let clause = clause.items();
