@@ -106,6 +106,15 @@ impl Procedure {
         clauses.iter().map(|&(_, function)| function)
     }
 
+    /// The function that a call with `count` arguments runs, and how many of them it names.
+    pub fn clause(&self, count: usize) -> Option<(usize, FunctionId)> {
+        let Self::Lambda { clauses, .. } = self else { return None };
+        clauses
+            .iter()
+            .find(|(arity, _)| arity.includes(count))
+            .map(|&(arity, function)| (arity.min, function))
+    }
+
     /// Whether it can be called with `count` arguments.
     pub fn takes(&self, count: usize) -> bool {
         match self {

@@ -12,10 +12,11 @@
 //! ```
 
 use ranked_runtime::Value;
+use rustc_hash::FxHashMap;
 
 use crate::analyse::Effect;
 use crate::ast::Var;
-use crate::code::{self, Atom, Special, Tables};
+use crate::code::{self, Atom, ProcedureId, Special, Tables};
 use crate::source::Span;
 
 /// A CPS program. Every function and block in it can be reached.
@@ -27,6 +28,8 @@ pub struct Program {
     pub functions: Vec<Function>,
     /// Indexed by [`BlockId`].
     pub blocks: Vec<Block>,
+    /// For each variable that is applied, the procedures that it can be, if they are all known.
+    pub callees: FxHashMap<Var, Vec<ProcedureId>>,
     /// The kinds of data that it changes.
     pub changes: Vec<ranked_runtime::value::Store>,
 }

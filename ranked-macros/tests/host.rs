@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Debug;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -215,5 +216,14 @@ fn threads_search_at_once_and_recurse_deeply() -> Outcome {
     };
     let inputs: Vec<u64> = (1..=8).map(|n| n * 50_000).collect();
     assert_eq!(inputs.par_iter().copied().map(depth).collect::<Result<Vec<_>, _>>()?, inputs);
+    Ok(())
+}
+
+#[test]
+fn a_ranking_says_so_once_a_closure_has_panicked_in_it() -> Outcome {
+    let ranking = ranked! { (nrm 0 exc ({|| -> u8 { panic!("on purpose") }})) };
+    assert!(catch_unwind(AssertUnwindSafe(|| ranking.top::<u8>(2))).is_err());
+    assert_eq!(ranking.found::<u8>()?.len(), 1);
+    assert!(ranking.top::<u8>(2).unwrap_err().to_string().contains("ended by a panic"));
     Ok(())
 }

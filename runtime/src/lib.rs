@@ -1,5 +1,6 @@
 //! The runtime of Ranked Scheme: values, rankings, the search and the library.
 
+mod collector;
 pub mod explain;
 mod heap;
 #[cfg(feature = "host")]

@@ -4,6 +4,7 @@
 
 use std::cmp::Ordering;
 
+use crate::collector::suspect;
 pub use crate::explain::{Binding, Site};
 use crate::number;
 pub use crate::procedure::{Arity, Code, call, finish, tail_call};
@@ -168,8 +169,18 @@ pub fn read_cell(cell: &Value) -> Value {
     slot_of(cell).get()
 }
 
+/// Gives a cell its first value. Code that came before holds the cell, and the value may hold that code.
+pub fn define_cell(cell: &Value, content: Value) -> Value {
+    suspect(&content);
+    slot_of(cell).set(content);
+    Value::VOID
+}
+
 /// Replaces what a cell holds.
 pub fn write_cell(cell: &Value, content: Value) -> Value {
+    if content.as_procedure().is_some() {
+        suspect(&content);
+    }
     slot_of(cell).set(content);
     Value::VOID
 }

@@ -73,6 +73,13 @@ impl Callees {
         atom.local().map_or_else(Set::new, |var| self.at(Place::Variable(var)))
     }
 
+    /// The procedures that `atom` can be, unless it can be one that has been in data.
+    pub(super) fn all_known(&self, atom: &Atom) -> Option<Vec<ProcedureId>> {
+        Some(self.of_atom(atom))
+            .filter(|callees| !callees.contains(&Callee::Stored))
+            .map(|callees| known(callees).collect())
+    }
+
     /// The procedures that have been put in data.
     pub(super) fn stored(&self) -> impl Iterator<Item = ProcedureId> + use<> {
         known(self.at(Place::Data))
@@ -178,6 +185,5 @@ fn known(callees: Set) -> impl Iterator<Item = ProcedureId> {
 /// The function that a call with `count` arguments runs, and how many of them it names.
 fn clause(program: &Program, callee: Callee, count: usize) -> Option<(usize, FunctionId)> {
     let Callee::Known(id) = callee else { return None };
-    let Procedure::Lambda { clauses, .. } = &program.tables.procedures[id.0] else { return None };
-    clauses.iter().find(|(arity, _)| arity.includes(count)).map(|&(arity, function)| (arity.min, function))
+    program.tables.procedures[id.0].clause(count)
 }

@@ -8,7 +8,7 @@ use ranked_runtime::search::demand::{Depth, Path, Use, compose, simplify};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ast::Var;
-use crate::code::{Atom, FunctionId, Kind, Op};
+use crate::code::{Atom, FunctionId, Kind, Op, ProcedureId};
 use crate::cps::{Arm, BlockId, Body, Expr, How, Program, Step, Target};
 use crate::primitives::{construction, only_raises, prefix, selection, tests_shape};
 
@@ -75,6 +75,7 @@ impl Demands {
             }
         };
         let mut walk = Walk {
+            program,
             demands: self,
             uses: FxHashMap::default(),
             labels: FxHashMap::default(),
@@ -92,6 +93,7 @@ impl Demands {
 }
 
 struct Walk<'a> {
+    program: &'a Program,
     demands: &'a Demands,
     uses: FxHashMap<Var, Vec<Use>>,
     labels: FxHashMap<Var, &'a [Var]>,
@@ -166,6 +168,7 @@ impl<'a> Walk<'a> {
         }
         let inner = match op {
             Op::Call(function) => return self.pass(Unit::Function(function), operands, result),
+            Op::Apply => return self.apply(operands, result),
             Op::Jump(label) => {
                 for (operand, &parameter) in operands.iter().zip(self.labels[&label]) {
                     self.add(operand, &self.of(parameter), &[Use::RESULT]);
@@ -178,10 +181,25 @@ impl<'a> Walk<'a> {
                 return self.add(tested, SHAPE_FEEDS, result);
             }
             Op::Copy | Op::Defined(_) => &[Use::RESULT],
-            Op::Primitive(_) | Op::Apply | Op::Closure(_) | Op::Global(_) | Op::ReadCell(_) => FEEDS,
+            Op::Primitive(_) | Op::Closure(_) | Op::Global(_) | Op::ReadCell(_) => FEEDS,
             Op::SetGlobal(..) | Op::Cell(_) | Op::SetCell(_) => EVERYTHING,
         };
         operands.iter().for_each(|operand| self.add(operand, inner, result));
+    }
+
+    /// A call of a value uses its arguments as the procedures that it can be do.
+    fn apply(&mut self, operands: &[Atom], result: &[Use]) {
+        let (program, arguments) = (self.program, &operands[1..]);
+        let callees = operands[0].local().and_then(|operator| program.callees.get(&operator));
+        let clause = |id: &ProcedureId| program.tables.procedures[id.0].clause(arguments.len());
+        let clauses: Option<Vec<_>> = callees.and_then(|callees| callees.iter().map(clause).collect());
+        for &(required, function) in clauses.iter().flatten() {
+            self.pass(Unit::Function(function), &arguments[..required], result);
+        }
+        let followed = clauses.iter().flatten().map(|&(required, _)| required).min().unwrap_or(0);
+        for operand in arguments[followed..].iter().chain(&operands[..1]) {
+            self.add(operand, FEEDS, result);
+        }
     }
 
     fn summary(&mut self, unit: Unit) -> &'a [Vec<Use>] {

@@ -132,6 +132,11 @@ impl Effects {
         }
     }
 
+    /// The procedures that `operator` can be, if they are all known.
+    pub fn callees(&self, operator: &Atom) -> Option<Vec<ProcedureId>> {
+        self.callees.all_known(operator)
+    }
+
     /// The effect of a call.
     pub fn of_function(&self, function: FunctionId) -> Effect {
         self.functions[function.0]

@@ -137,7 +137,8 @@ impl Writer<'_> {
             }
             Op::SetCell(write) => {
                 let (cell, content) = (self.borrowed(&operands[0]), self.owned(&operands[1]));
-                after(write, quote!(rt::write_cell(#cell, #content)))
+                let function = if write == Write::Define { quote!(define_cell) } else { quote!(write_cell) };
+                after(write, quote!(rt::#function(#cell, #content)))
             }
             Op::Defined(var) => {
                 let (value, name) = (self.owned(&operands[0]), &generator.program.tables[var].name);

@@ -65,6 +65,10 @@ impl Lowering<'_> {
             Kind::Op(Op::Call(callee), operands) => {
                 return self.plain_call(*callee, operands.clone(), tail, span, steps);
             }
+            Kind::Op(Op::Apply, operands) => {
+                self.callees.extend(operands[0].local().zip(self.analysis.effects.callees(&operands[0])));
+                Kind::Op(Op::Apply, operands.clone())
+            }
             Kind::Op(op, operands) => Kind::Op(*op, operands.clone()),
             Kind::If(test, yes, no) => {
                 Kind::If(test.clone(), self.plain_body(yes, tail), self.plain_body(no, tail))
@@ -94,8 +98,9 @@ impl Lowering<'_> {
         match tail {
             Some((caller, start)) if caller == callee => Expr::op(Op::Jump(start), operands, span),
             Some((caller, _)) if cycles.cycle(caller) == cycles.cycle(callee) => {
-                let procedure = Expr::op(Op::Closure(self.bouncer(callee)), Vec::new(), span);
-                operands.insert(0, self.name(procedure, steps));
+                let bouncer = self.bouncer(callee);
+                operands.insert(0, self.name(Expr::op(Op::Closure(bouncer), Vec::new(), span), steps));
+                self.callees.extend(operands[0].local().map(|operator| (operator, vec![bouncer])));
                 Expr::op(Op::Apply, operands, span)
             }
             _ => Expr::op(Op::Call(self.direct_form(callee)), operands, span),

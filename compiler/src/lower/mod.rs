@@ -35,6 +35,7 @@ pub fn lower(program: &flat::Program, analysis: &Analysis, optimise: bool) -> Pr
         direct: FxHashMap::default(),
         entries: FxHashMap::default(),
         bouncers: FxHashMap::default(),
+        callees: FxHashMap::default(),
         waiting: Vec::new(),
         name: String::new(),
         hoisted: FxHashMap::default(),
@@ -51,6 +52,7 @@ pub fn lower(program: &flat::Program, analysis: &Analysis, optimise: bool) -> Pr
         tables: lowering.tables,
         functions: lowering.functions.into_iter().flatten().collect(),
         blocks: lowering.blocks.into_iter().flatten().collect(),
+        callees: lowering.callees,
         changes: analysis.effects.changes.clone(),
     }
 }
@@ -100,6 +102,7 @@ struct Lowering<'a> {
     entries: FxHashMap<FunctionId, BlockId>,
     /// The procedure through which each is reached by a tail call in a cycle.
     bouncers: FxHashMap<FunctionId, ProcedureId>,
+    callees: FxHashMap<Var, Vec<ProcedureId>>,
     waiting: Vec<Job>,
     /// The name of the function that is being lowered.
     name: String,

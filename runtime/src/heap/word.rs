@@ -200,10 +200,16 @@ impl Value {
         Some(unsafe { self.0.sub(PAIR).cast().as_ref() })
     }
 
+    /// How many references there are to a pair or object.
+    #[inline]
+    pub(crate) fn references(&self) -> Option<u32> {
+        self.counts().map(|counts| counts.references.get())
+    }
+
     /// Whether this is the only reference to a pair or object.
     #[inline]
     pub(crate) fn is_unique(&self) -> bool {
-        self.counts().is_some_and(|counts| counts.references.get() == 1)
+        self.references() == Some(1)
     }
 
     /// Where a pair or object remembers its hash. An immediate has no such place.

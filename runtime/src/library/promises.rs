@@ -115,6 +115,19 @@ impl Opaque for Promise {
     fn describe(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(if self.kind == Kind::Stream { "#<stream>" } else { "#<promise>" })
     }
+
+    fn each_held(&self, visit: &mut dyn FnMut(&Value)) {
+        match &*self.state.borrow() {
+            State::Delayed(value) | State::Lazy(value) | State::Done(value) | State::Moved(value) => {
+                visit(value)
+            }
+            State::Running | State::Failed(_) => {}
+        }
+    }
+
+    fn let_go(&self) {
+        self.state.replace(State::Running);
+    }
 }
 
 #[cold]

@@ -15,6 +15,8 @@ pub(crate) struct StreamCell {
     rest: Value,
 }
 
+crate::collector::holds!(StreamCell: first, rest;);
+
 /// Evenly spaced numbers. Its rest is another range, so walking along it keeps nothing.
 #[derive(Clone)]
 struct Range {

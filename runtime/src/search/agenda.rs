@@ -3,18 +3,24 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use super::Rank;
+use crate::collector::{Holds, Visit};
 
 /// Ties are taken in rounds of this many turns.
 const ROUND: u32 = 1 << 13;
 /// The last turns of each round go breadth first.
 const BROAD_TURNS: u32 = ROUND / 32;
 
+/// Most agendas hold no more waiting tasks than this, and a short list is then faster than a tree.
+const FEW: usize = 16;
+
 /// Tasks by rank.
 pub(super) struct Agenda<T> {
-    /// The rank of `ties`. All of `later` is above it.
+    /// The rank of `ties`. All other tasks are above it.
     rank: Rank,
     ties: Ties<T>,
-    later: BTreeMap<Rank, Ties<T>>,
+    /// The other tasks, the next to run last, unless they are in `many`.
+    few: Vec<(Rank, T)>,
+    many: BTreeMap<Rank, Ties<T>>,
     turn: u32,
     /// Whether the task that is running came from `broad`, where its offspring then go too.
     broad: bool,
@@ -42,16 +48,26 @@ impl<T> Ties<T> {
 
 impl<T> Agenda<T> {
     pub(super) fn new() -> Self {
-        Self { rank: Rank::ZERO, ties: Ties::default(), later: BTreeMap::new(), turn: 0, broad: false }
+        Self {
+            rank: Rank::ZERO,
+            ties: Ties::default(),
+            few: Vec::new(),
+            many: BTreeMap::new(),
+            turn: 0,
+            broad: false,
+        }
     }
 
     /// The least rank of any task.
     #[inline]
     pub(super) fn floor(&self) -> Rank {
         if !self.ties.is_empty() {
-            return self.rank;
+            self.rank
+        } else if let Some(&(rank, _)) = self.few.last() {
+            rank
+        } else {
+            self.many.first_key_value().map_or(Rank::INFINITE, |(&rank, _)| rank)
         }
-        self.later.first_key_value().map_or(Rank::INFINITE, |(&rank, _)| rank)
     }
 
     /// Adds a task, to run before the others of its rank.
@@ -59,6 +75,8 @@ impl<T> Agenda<T> {
     pub(super) fn push(&mut self, rank: Rank, task: T) {
         if self.broad && rank == self.rank {
             self.ties.broad.push_back(task);
+        } else if self.is_one_of_few(rank) {
+            self.few.insert(self.few.partition_point(|&(other, _)| other >= rank), (rank, task));
         } else {
             self.ties_at(rank).deep.push_back(task);
         }
@@ -68,6 +86,8 @@ impl<T> Agenda<T> {
     pub(super) fn push_behind(&mut self, rank: Rank, task: T) {
         if self.broad && rank == self.rank {
             self.ties.broad.push_back(task);
+        } else if self.is_one_of_few(rank) {
+            self.few.insert(self.few.partition_point(|&(other, _)| other > rank), (rank, task));
         } else {
             self.ties_at(rank).deep.push_front(task);
         }
@@ -82,40 +102,70 @@ impl<T> Agenda<T> {
     }
 
     #[inline]
+    fn is_one_of_few(&self, rank: Rank) -> bool {
+        rank > self.rank && self.many.is_empty() && self.few.len() < FEW
+    }
+
+    #[inline]
     fn ties_at(&mut self, rank: Rank) -> &mut Ties<T> {
         if rank > self.rank {
-            return self.later.entry(rank).or_default();
+            return self.tree().entry(rank).or_default();
         }
         if rank < self.rank {
-            // Something that was parked has been released, and catches up.
-            if !self.ties.is_empty() {
-                self.later.insert(self.rank, std::mem::take(&mut self.ties));
-            }
-            self.start(rank);
+            self.go_back_to(rank);
         }
         &mut self.ties
     }
 
-    fn start(&mut self, rank: Rank) {
-        self.rank = rank;
-        self.broad = false;
+    /// The tree, with all the tasks that wait.
+    #[inline]
+    fn tree(&mut self) -> &mut BTreeMap<Rank, Ties<T>> {
+        if !self.few.is_empty() {
+            for (rank, task) in self.few.drain(..) {
+                self.many.entry(rank).or_default().deep.push_back(task);
+            }
+        }
+        &mut self.many
+    }
+
+    /// Something that was parked has been released, and catches up.
+    fn go_back_to(&mut self, rank: Rank) {
+        let Ties { deep, broad } = &mut self.ties;
+        if self.many.is_empty() && broad.is_empty() && self.few.len() + deep.len() <= FEW {
+            self.few.extend(deep.drain(..).map(|task| (self.rank, task)));
+        } else if !self.ties.is_empty() {
+            let (rank, ties) = (self.rank, std::mem::take(&mut self.ties));
+            self.tree().insert(rank, ties);
+        }
+        (self.rank, self.broad) = (rank, false);
+    }
+
+    /// Makes the least surprising of the tasks that wait the ties, if their rank is at most `bound`.
+    #[inline]
+    fn go_on(&mut self, bound: Rank) -> Option<()> {
+        let rank = if let Some(&(rank, _)) = self.few.last() {
+            let count = self.few.iter().rev().take_while(|task| task.0 == rank).count();
+            let due = (rank <= bound).then(|| self.few.drain(self.few.len() - count..))?;
+            due.for_each(|(_, task)| self.ties.deep.push_back(task));
+            rank
+        } else if let Some(next) = self.many.first_entry() {
+            let (rank, ties) = Some(next).filter(|next| *next.key() <= bound)?.remove_entry();
+            self.ties = ties;
+            rank
+        } else {
+            // Many agendas stay empty for good, so give the memory back.
+            *self = Self { rank: self.rank, ..Self::new() };
+            return None;
+        };
+        (self.rank, self.broad) = (rank, false);
+        Some(())
     }
 
     /// Takes a task of the least rank, if that is at most `bound`.
     #[inline]
     pub(super) fn pop(&mut self, bound: Rank) -> Option<(Rank, T)> {
         if self.ties.is_empty() {
-            let Some(next) = self.later.first_entry() else {
-                // Many agendas stay empty for good, so give the memory back.
-                *self = Self { rank: self.rank, ..Self::new() };
-                return None;
-            };
-            if *next.key() > bound {
-                return None;
-            }
-            let (rank, ties) = next.remove_entry();
-            self.ties = ties;
-            self.start(rank);
+            self.go_on(bound)?;
         } else if self.rank > bound {
             return None;
         }
@@ -132,6 +182,14 @@ impl<T> Agenda<T> {
     }
 }
 
+impl<T: Holds> Holds for Agenda<T> {
+    fn each_held(&self, visit: Visit<'_>) {
+        self.few.iter().for_each(|(_, task)| task.each_held(visit));
+        let all = self.many.values().chain([&self.ties]);
+        all.flat_map(|ties| [&ties.deep, &ties.broad]).for_each(|tasks| tasks.each_held(visit));
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -144,6 +202,24 @@ mod tests {
         }
         let order: String = std::iter::from_fn(|| agenda.pop(Rank::new(2))).map(|(_, task)| task).collect();
         assert_eq!((order.as_str(), agenda.floor()), ("cba", Rank::new(9)));
+    }
+
+    #[test]
+    fn the_order_is_the_same_however_many_tasks_wait() {
+        for count in [FEW as u64 / 2, FEW as u64 * 3] {
+            let mut agenda = Agenda::new();
+            let rank = |task: u64| Rank::new(1 + task * 7 % 5);
+            (0..count).for_each(|task| agenda.push(rank(task), task));
+            agenda.push_behind(rank(1), count + 1);
+            let mut expected: Vec<_> = (0..count).rev().map(|task| (rank(task), task)).collect();
+            expected.push((rank(1), count + 1));
+            expected.sort_by_key(|&(rank, _)| rank);
+            let first = agenda.pop(Rank::MAX);
+            agenda.push(Rank::ZERO, count);
+            assert_eq!(agenda.pop(Rank::MAX), Some((Rank::ZERO, count)));
+            let rest = std::iter::from_fn(|| agenda.pop(Rank::MAX));
+            assert_eq!(first.into_iter().chain(rest).collect::<Vec<_>>(), expected);
+        }
     }
 
     #[test]

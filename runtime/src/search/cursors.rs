@@ -11,6 +11,7 @@ use super::engine::{Found, Stop, Work};
 use super::pace::{Pace, steps};
 use super::scopes::{Purpose, ScopeId, depends_on_itself};
 use super::{Cont, Rank, Search, Shared, State};
+use crate::collector::holds;
 use crate::raise::{Raise, Result};
 use crate::value::Value;
 
@@ -173,3 +174,5 @@ impl Cursor {
         self.base + (rank - self.shift())
     }
 }
+
+holds!(Cursor: k, ranking;);

@@ -2,7 +2,7 @@
 
 use super::agenda::Agenda;
 use super::cursors::Cursor;
-use super::merge::Gauges;
+use super::gauges::Gauges;
 use super::pace::{Pace, steps};
 use super::plan::Demand;
 use super::scopes::{Purpose, Scope, ScopeId};
@@ -11,7 +11,8 @@ use super::tables::{ReaderId, Tables};
 use super::trail::{ArrivalId, Trail, Trails};
 use super::verdicts::Verdicts;
 use super::wanted::Wanted;
-use super::{Cont, History, Rank, State};
+use super::{Cont, History, Rank, State, stats};
+use crate::collector::{Holds, Visit, holds};
 use crate::raise::Result;
 use crate::stack::check_stack;
 use crate::value::Value;
@@ -23,6 +24,8 @@ pub struct Search {
     pub(super) tables: Tables,
     pub(super) trails: Trails,
     pub(super) gauges: Gauges,
+    /// Whether it keeps the counts for `--stats`.
+    pub(super) is_counted: bool,
     /// The task that is running.
     pub(super) here: Here,
     /// The greatest rank that the root has reached.
@@ -123,7 +126,8 @@ impl Search {
             scopes: vec![Scope::new(agenda, Purpose::Share)],
             tables: Tables::default(),
             trails: Trails::default(),
-            gauges: Gauges::new(),
+            gauges: Gauges::default(),
+            is_counted: stats::are_wanted(),
             here: Here {
                 scope: ScopeId::ROOT,
                 rank: Rank::ZERO,
@@ -236,5 +240,27 @@ impl Search {
             }
         }
         (stop == Stop::Blocked && floor <= rank).then_some(stop)
+    }
+}
+
+holds! {
+    Search: scopes, tables, trails, here, found;
+    Found: value, history;
+    Here: world, history;
+    Task: work, world, history;
+}
+
+impl Holds for Work {
+    fn each_held(&self, visit: Visit<'_>) {
+        match self {
+            Self::Run(k, state, value) => {
+                [k.0.as_value(), state.as_value(), value].into_iter().for_each(visit)
+            }
+            Self::Give(k, value) | Self::Pass(k, value) | Self::Each(k, value) => {
+                [k.0.as_value(), value].into_iter().for_each(visit);
+            }
+            Self::Follow(cursor) => cursor.each_held(visit),
+            Self::Read(_) | Self::Drive(..) | Self::Release(_) => {}
+        }
     }
 }

@@ -8,6 +8,7 @@
 use super::engine::{Task, Work};
 use super::state::Next;
 use super::{Cont, Rank, Search, State};
+use crate::collector::{Holds, Visit, holds};
 use crate::explain::{Binding, Site};
 use crate::value::Value;
 
@@ -105,6 +106,20 @@ impl Search {
             let source = std::mem::replace(&mut self.here.history, before.clone());
             if !source.is_empty() {
                 self.here.history = before.then(&History::of(Event::Bound(source, binding, value.clone())));
+            }
+        }
+    }
+}
+
+holds!(History: 0;);
+
+impl Holds for Event {
+    fn each_held(&self, visit: Visit<'_>) {
+        match self {
+            Self::Exception(..) => {}
+            Self::Shift(history, _) | Self::Waiting(history, _) => history.each_held(visit),
+            Self::Bound(History(first), _, second) | Self::Both(History(first), History(second)) => {
+                [first, second].into_iter().for_each(visit);
             }
         }
     }

@@ -10,6 +10,7 @@ use super::plan::{Concern, Plan, Variables};
 use super::stats::{self, Event};
 use super::trail::Trail;
 use super::{Cont, Purity, Search, State};
+use crate::collector::holds;
 use crate::value::{Sense, Value, epoch};
 
 /// A value on its way into a block or, if there is no state, into the table that `k` stands for.
@@ -82,40 +83,6 @@ fn seen(k: &Cont) -> RefMut<'_, Seen> {
     k.0.seen.get_or_init(Box::default).borrow_mut()
 }
 
-/// Whether each table has been worth its cost.
-pub(super) struct Gauges {
-    gauges: Vec<Gauge>,
-    pub(super) counting: bool,
-}
-
-/// A table that has never had a hit is consulted only now and then. Should states begin to meet, or
-/// run in a cycle, one of those samples hits and turns the table on for good.
-#[derive(Clone, Copy, Default)]
-struct Gauge {
-    lookups: u32,
-    hit: bool,
-}
-
-const TRIAL: u32 = 1 << 12;
-const SAMPLE: u32 = 1 << 9;
-const SAMPLE_EVERY: u32 = 32;
-
-impl Gauges {
-    pub(super) fn new() -> Self {
-        Self { gauges: Vec::new(), counting: stats::are_wanted() }
-    }
-
-    #[inline]
-    fn is_on(&mut self, index: usize) -> bool {
-        if index >= self.gauges.len() {
-            self.gauges.resize(index + 16, Gauge::default());
-        }
-        let Gauge { lookups, hit } = &mut self.gauges[index];
-        *lookups = lookups.wrapping_add(1);
-        *hit || *lookups < TRIAL || (*lookups / SAMPLE).is_multiple_of(SAMPLE_EVERY)
-    }
-}
-
 /// Each site has four gauges: for classes and for states, of arrivals and of results.
 fn gauge_index(site: &Plan, arrival: Arrival<'_>, classes: bool) -> usize {
     site.number * 4 + usize::from(arrival.state.is_none()) * 2 + usize::from(classes)
@@ -142,7 +109,7 @@ impl Search {
             insert(classes, hash, arrival, context, self.leave_mark());
             return true;
         };
-        self.gauges.gauges[gauge].hit = true;
+        self.gauges.hit(gauge);
         let (mark, is_duplicate) = (first.trail, first.agrees(arrival, plan, Concern::Needed));
         drop(seen);
         if is_duplicate {
@@ -170,7 +137,7 @@ impl Search {
         };
         let states = &mut seen(arrival.k).states;
         if let Some(first) = states.find(spread(hash), same) {
-            self.gauges.gauges[gauge].hit = true;
+            self.gauges.hit(gauge);
             self.count(site, Event::Merged);
             self.rejoin(first.trail);
             return false;
@@ -204,7 +171,7 @@ impl Search {
 
     #[inline]
     pub(super) fn count(&self, site: &'static Plan, event: Event) {
-        if self.gauges.counting {
+        if self.is_counted {
             stats::count(site, event);
         }
     }
@@ -217,4 +184,9 @@ pub(super) fn context_of(world: &Value, purity: Purity) -> Value {
         Purity::Reads | Purity::Impure if world.is_null() => epoch().into(),
         Purity::Reads | Purity::Impure => Value::cons(epoch().into(), world.clone()),
     }
+}
+
+holds! {
+    Seen: classes, states, values;
+    Entry: state, value, context;
 }

@@ -20,6 +20,7 @@ mod cursors;
 mod cycles;
 pub mod demand;
 mod engine;
+mod gauges;
 mod history;
 mod merge;
 mod pace;
@@ -38,8 +39,8 @@ mod world;
 
 pub use engine::Search;
 pub(crate) use history::{Event, History};
-pub(crate) use pace::on_pulse;
 pub use pace::with_watch;
+pub(crate) use pace::{on_pulse, steps};
 pub use rank::Rank;
 pub(crate) use shared::Memo;
 pub use shared::{Row, Shared};

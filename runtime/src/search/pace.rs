@@ -75,7 +75,7 @@ pub(crate) fn on_pulse(listener: fn(u64, Rank)) {
 }
 
 /// The steps that all searches on this thread have taken.
-pub(super) fn steps() -> u64 {
+pub(crate) fn steps() -> u64 {
     STEPS.get()
 }
 

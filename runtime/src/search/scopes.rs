@@ -14,6 +14,7 @@ use super::stats::Event;
 use super::tables::{Host, Setting};
 use super::wanted::Wanted;
 use super::{Cont, Rank, Search, State};
+use crate::collector::holds;
 use crate::raise::{Fault, Raise, Result};
 use crate::value::Value;
 
@@ -253,3 +254,5 @@ pub(super) fn depends_on_itself() -> Raise {
         "`observe`, `nrm/exc` and `cut` need their own first value; in a cycle of functions use `nrm` and `#:when`",
     )
 }
+
+holds!(Scope: agenda;);

@@ -6,6 +6,7 @@ use super::engine::{Found, Stop};
 use super::pace::{Pace, consult_watch};
 use super::scopes::{ScopeId, depends_on_itself};
 use super::{History, Purity, Rank, Search, State, Verdict, combinators};
+use crate::collector::{Holds, Visit, holds};
 use crate::raise::{Fault, Raise, Result};
 use crate::value::{Gc, Value, epoch};
 
@@ -205,6 +206,11 @@ impl Memo {
         Ok(stop)
     }
 
+    /// Drops the search and the answers of a ranking that nothing can reach.
+    pub(crate) fn let_go(&self) {
+        drop((self.progress.take(), self.answers.take()));
+    }
+
     /// Like a promise, a ranking that has raised raises again each time it is asked.
     fn fail(&self, raise: Raise) -> Raise {
         self.progress.set(Progress::Failed(raise.clone()));
@@ -235,5 +241,19 @@ impl Search {
         } else {
             self.clock
         })
+    }
+}
+
+holds!(Shared: 0;);
+
+impl Holds for Memo {
+    fn each_held(&self, visit: Visit<'_>) {
+        self.answers.each_held(visit);
+        self.code.each_held(visit);
+        self.with_progress(|progress| match progress {
+            Progress::Fresh(state) => state.each_held(visit),
+            Progress::Searching(search) => search.each_held(visit),
+            Progress::Running | Progress::Done(_) | Progress::Failed(_) => {}
+        });
     }
 }

@@ -10,6 +10,7 @@ use super::plan::{Demand, Plan};
 use super::tables::TableId;
 use super::wanted::{Fact, Wanted};
 use super::{History, Search, Shared};
+use crate::collector::{Holds, Visit, holds};
 use crate::raise::{Place, Result};
 use crate::value::{Gc, Value};
 
@@ -122,5 +123,21 @@ impl Cont {
     #[inline]
     pub(super) fn new(next: Next, demand: Demand, wanted: Wanted) -> Self {
         Self(Gc::new(Frame { next, demand, wanted, seen: OnceCell::new() }))
+    }
+}
+
+holds!(Cont: 0;);
+
+impl Holds for Frame {
+    fn each_held(&self, visit: Visit<'_>) {
+        self.seen.get().inspect(|seen| seen.each_held(visit));
+        match &self.next {
+            Next::Bind { state, then, waiting, .. } => {
+                waiting.each_held(visit);
+                [state.as_value(), then.0.as_value()].into_iter().for_each(visit);
+            }
+            Next::Remember { variable, then } => [variable, then.0.as_value()].into_iter().for_each(visit),
+            Next::Return(_) | Next::Answer => {}
+        }
     }
 }

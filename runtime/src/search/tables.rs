@@ -18,6 +18,7 @@ use super::stats::Event;
 use super::trail::Trail;
 use super::wanted::Wanted;
 use super::{Block, Cont, History, Plans, Purity, Rank, Search, State};
+use crate::collector::holds;
 use crate::raise::Result;
 use crate::value::{Sense, Value, mix};
 
@@ -359,4 +360,13 @@ impl Search {
             self.append(table, Answer { value, rank, trail: Trail::NONE, world: Value::NULL, history });
         }
     }
+}
+
+holds! {
+    Tables: runs, readers, calls;
+    Run: answers;
+    Answer: value, world, history;
+    Reader: k, world, history;
+    Call: key;
+    Key: state, context;
 }

@@ -15,6 +15,7 @@ use super::plan::Plan;
 use super::scopes::ScopeId;
 use super::tables::result_plan;
 use super::{Cont, History, Rank, Search, State};
+use crate::collector::holds;
 use crate::value::Value;
 
 /// The last mark on a task's way, if any.
@@ -221,4 +222,10 @@ impl Search {
             None => self.append_result(&k, value),
         }
     }
+}
+
+holds! {
+    Trails: latecomers;
+    Latecomer: parked;
+    Parked: k, state, value, world, history;
 }

@@ -8,7 +8,7 @@
 //! world ::= () | (#t (variable . value) …) | (world . world)
 //! ```
 
-use super::demand::Use;
+use super::demand::{Path, Use};
 use super::plan::Demand;
 use super::state::Next;
 use super::wanted::Wanted;
@@ -61,7 +61,7 @@ static IN_WORLD: Block = Block {
 
 static WITH_WORLD: Block = Block {
     run: |search, k, _, value| search.pass(k, Value::cons(value, search.here.world.clone())),
-    uses: &[("value", 1, &[Use::ALL])],
+    uses: &[("value", 1, &[Use::Copy(Path::HERE, Path::CAR)])],
     purity: Purity::Pure,
     worldly: true,
     merges: false,

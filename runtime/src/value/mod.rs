@@ -27,6 +27,12 @@ pub use text::{Keyword, Str, Symbol};
 pub trait Opaque: Any {
     /// Writes the value as Racket does, for example `#<promise>`.
     fn describe(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result;
+
+    /// Shows the values that it alone holds, if it can be part of a cycle.
+    fn each_held(&self, _visit: &mut dyn FnMut(&Value)) {}
+
+    /// Drops those values, once nothing can reach it.
+    fn let_go(&self) {}
 }
 
 impl Value {
