@@ -96,6 +96,9 @@ fn selector(name: &str) -> Option<Path> {
     if let Some(index) = ORDINALS.iter().position(|&ordinal| ordinal == name) {
         return element(index);
     }
+    if name == "last" {
+        return Some(Path::LAST);
+    }
     let letters = if name == "rest" {
         "d"
     } else {

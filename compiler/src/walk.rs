@@ -3,7 +3,14 @@
 use ranked_runtime::Value;
 use ranked_runtime::procedure::Arity;
 
-use crate::ast::{Clause, Expr, Item, Kind, Ranked};
+use crate::ast::{Clause, Expr, Item, Kind, Program, Ranked};
+
+impl Program {
+    /// Visits every expression, outer ones first.
+    pub fn each_part<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
+        self.items.iter().for_each(|item| item.expr().each_part(&mut visit));
+    }
+}
 
 impl Item {
     /// The expression that the item evaluates.
@@ -38,6 +45,12 @@ impl Expr {
     pub fn datum(&self) -> Option<&Value> {
         let Kind::Ranked(form) = &self.kind else { return self.constant() };
         if let Ranked::Truth(value) = &**form { value.constant() } else { None }
+    }
+
+    /// Visits this expression and all inside it, outer ones first.
+    pub fn each_part<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+        visit(self);
+        self.each_child(|child| child.each_part(visit));
     }
 
     /// Visits each expression directly inside this one.

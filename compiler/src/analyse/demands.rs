@@ -15,6 +15,9 @@ use crate::primitives::{construction, only_raises, prefix, selection, tests_shap
 const EVERYTHING: &[Use] = &[Use::ALL];
 const FEEDS: &[Use] = &[Use::Feed(Path::HERE, Depth::Whole, Path::HERE)];
 const SHAPE_FEEDS: &[Use] = &[Use::Feed(Path::HERE, Depth::Shape, Path::HERE)];
+const LENGTH_FEEDS: &[Use] = &[Use::Feed(Path::HERE, Depth::Length, Path::HERE)];
+const REVERSED: &[Use] =
+    &[SHAPE_FEEDS[0], Use::Copy(Path::LAST, Path::CAR), Use::Feed(Path::HERE, Depth::Whole, Path::CDR)];
 const SHAPE: &[Use] = &[Use::Inspect(Path::HERE, Depth::Shape)];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -79,6 +82,7 @@ impl Demands {
             demands: self,
             uses: FxHashMap::default(),
             labels: FxHashMap::default(),
+            singletons: FxHashSet::default(),
             read: Vec::new(),
         };
         for (variable, so_far) in variables.iter().zip(self.0.get(&unit).into_iter().flatten()) {
@@ -97,6 +101,8 @@ struct Walk<'a> {
     demands: &'a Demands,
     uses: FxHashMap<Var, Vec<Use>>,
     labels: FxHashMap<Var, &'a [Var]>,
+    /// The variables that hold a list of one element.
+    singletons: FxHashSet<Var>,
     read: Vec<Unit>,
 }
 
@@ -116,6 +122,9 @@ impl<'a> Walk<'a> {
 
     /// `searching` says that the body ends in a step of the search, and not in a value.
     fn body(&mut self, body: &'a Body, result: &[Use], searching: bool) {
+        let singletons =
+            body.steps.iter().filter(|(_, step)| matches!(step.primitive(), Some(("list", [_]))));
+        self.singletons.extend(singletons.map(|&(variable, _)| variable));
         self.expr(&body.tail, result, searching);
         for (variable, step) in body.steps.iter().rev() {
             self.expr(step, &self.of(*variable), false);
@@ -166,6 +175,15 @@ impl<'a> Walk<'a> {
             }
             return;
         }
+        match expr.primitive() {
+            Some(("length", [list])) => return self.add(list, LENGTH_FEEDS, result),
+            Some(("reverse", [list])) => return self.add(list, REVERSED, result),
+            Some(("append", [front, end])) if self.is_singleton(end) => {
+                self.add(front, &[Use::Copy(Path::HERE, Path::FRONT)], result);
+                return self.add(end, &[Use::Copy(Path::CAR, Path::LAST)], result);
+            }
+            _ => {}
+        }
         let inner = match op {
             Op::Call(function) => return self.pass(Unit::Function(function), operands, result),
             Op::Apply => return self.apply(operands, result),
@@ -185,6 +203,13 @@ impl<'a> Walk<'a> {
             Op::SetGlobal(..) | Op::Cell(_) | Op::SetCell(_) => EVERYTHING,
         };
         operands.iter().for_each(|operand| self.add(operand, inner, result));
+    }
+
+    fn is_singleton(&self, atom: &Atom) -> bool {
+        match atom {
+            Atom::Local(variable) => self.singletons.contains(variable),
+            Atom::Constant(value) => value.as_pair().is_some_and(|pair| pair.cdr.is_null()),
+        }
     }
 
     /// A call of a value uses its arguments as the procedures that it can be do.

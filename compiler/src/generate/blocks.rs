@@ -117,6 +117,8 @@ fn path(path: Path) -> TokenStream {
         Path::HERE => quote!(Path::HERE),
         Path::CAR => quote!(Path::CAR),
         Path::CDR => quote!(Path::CDR),
+        Path::LAST => quote!(Path::LAST),
+        Path::FRONT => quote!(Path::FRONT),
         Path(steps) => {
             let steps: Literal = format!("{steps:#x}").parse().expect("a number is a literal");
             quote!(Path(#steps))

@@ -4,17 +4,11 @@ use ranked_runtime::primitive::{Effect, Primitive};
 use ranked_runtime::value::Store;
 use ranked_runtime::{Value, session};
 
-use crate::ast::{Clause, Expr, Item, Kind, Lambda, Program, Ranked, Var};
+use crate::ast::{Clause, Expr, Item, Kind, Lambda, Ranked, Var};
 use crate::primitives::named;
 use crate::source::Span;
 
 impl Expr {
-    /// Visits this expression and all inside it, outer ones first.
-    pub(crate) fn each_part<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
-        visit(self);
-        self.each_child(|child| child.each_part(visit));
-    }
-
     /// Visits the outermost parts whose code may run later: lambdas and ranked forms.
     pub(super) fn each_deferred<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         match self.kind {
@@ -83,13 +77,6 @@ impl Expr {
         };
         children.into_iter().for_each(|child| child.rewrite(change));
         change(self);
-    }
-}
-
-impl Program {
-    /// Visits every expression, outer ones first.
-    pub(crate) fn each_part<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
-        self.items.iter().for_each(|item| item.expr().each_part(&mut visit));
     }
 }
 

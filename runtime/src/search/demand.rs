@@ -11,75 +11,28 @@
 
 use std::fmt;
 
-use crate::value::{Gc, StructType, Value};
-
-/// A way into a value, one hexadecimal digit for each step, the first step lowest:
-/// 1 is `car`, 2 is `cdr`, and 3 and up are the fields of a struct.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Path(pub u64);
-
-impl Path {
-    /// The value itself.
-    pub const HERE: Self = Self(0);
-    /// The first half of a pair.
-    pub const CAR: Self = Self(1);
-    /// The second half of a pair.
-    pub const CDR: Self = Self(2);
-    const MAX_STEPS: u32 = 15;
-
-    /// A field of a struct, if it is one of the first few.
-    pub fn field(index: usize) -> Option<Self> {
-        (index < 13).then(|| Self(index as u64 + 3))
-    }
-
-    fn steps(self) -> u32 {
-        (u64::BITS - self.0.leading_zeros()).div_ceil(4)
-    }
-
-    fn first(self, steps: u32) -> Self {
-        Self(self.0 & ((1 << (4 * steps)) - 1))
-    }
-
-    /// This path and then `rest`, unless that is too long.
-    pub fn then(self, rest: Self) -> Option<Self> {
-        (self.steps() + rest.steps() <= Self::MAX_STEPS).then(|| self.then_some_of(rest))
-    }
-
-    fn then_some_of(self, rest: Self) -> Self {
-        Self(self.0 | rest.0 << (4 * self.steps())).first(Self::MAX_STEPS)
-    }
-
-    /// What is left of this path after `start`, if it starts so.
-    pub fn after(self, start: Self) -> Option<Self> {
-        (self.first(start.steps()) == start).then(|| Self(self.0 >> (4 * start.steps())))
-    }
-
-    /// The part at the end of the path, or else the part at which the path breaks off.
-    #[inline]
-    pub(super) fn follow(self, mut value: &Value) -> Result<&Value, &Value> {
-        let mut steps = self.0;
-        while steps != 0 {
-            let part = match steps & 0xf {
-                1 => value.as_pair().map(|pair| &pair.car),
-                2 => value.as_pair().map(|pair| &pair.cdr),
-                step => {
-                    value.as_gc::<Gc<StructType>>().and_then(|record| record.fields().get(step as usize - 3))
-                }
-            };
-            value = part.ok_or(value)?;
-            steps >>= 4;
-        }
-        Ok(value)
-    }
-}
+pub use super::path::Path;
 
 /// How closely a part is inspected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Depth {
     /// Only for whether it is a pair, the empty list, false, a ranking or a certain struct.
     Shape,
+    /// Only for its length, if it is a list.
+    Length,
     /// In full.
     Whole,
+}
+
+impl Depth {
+    /// Whether an inspection this close can tell what is at `path` inside the part.
+    fn reaches(self, path: Path) -> bool {
+        match self {
+            Self::Shape => path == Path::HERE,
+            Self::Length => path.is_stretch(),
+            Self::Whole => true,
+        }
+    }
 }
 
 /// One way in which code uses a variable. The first path leads into the variable, the second into
@@ -119,8 +72,8 @@ impl Use {
         let (used, outer_depth, outer_to) = outer.parts();
         let (deeper, further) = match (used.after(to), to.after(used)) {
             (Some(deeper), _) => (deeper, Path::HERE),
-            (None, Some(further)) if outer_depth == Depth::Whole => (Path::HERE, further),
-            _ => return None,
+            (None, Some(further)) if outer_depth.reaches(further) => (Path::HERE, further),
+            _ => return to.may_cross(used).then(|| Self::need(part, depth, outer_to)),
         };
         let lands = match outer {
             Self::Copy(_, outer_to) => Some(outer_to.then_some_of(further)),
@@ -142,10 +95,8 @@ impl Use {
             return self == other;
         }
         let ((part, depth, to), (other_part, other_depth, other_to)) = (self.parts(), other.parts());
-        let covers_part = match depth {
-            Depth::Whole => other_part.after(part).is_some(),
-            Depth::Shape => other_part == part && other_depth == Depth::Shape,
-        };
+        let covers_part =
+            depth >= other_depth && other_part.after(part).is_some_and(|inner| depth.reaches(inner));
         covers_part && to.is_none_or(|to| other_to.is_some_and(|other_to| other_to.after(to).is_some()))
     }
 
@@ -204,22 +155,13 @@ fn add_whole_pairs(uses: &mut Vec<Use>) {
     }
 }
 
-impl fmt::Display for Path {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if *self == Self::HERE {
-            return out.write_str(".");
-        }
-        (0..self.steps()).try_for_each(|index| match self.0 >> (4 * index) & 0xf {
-            1 => out.write_str(".car"),
-            2 => out.write_str(".cdr"),
-            step => write!(out, ".{}", step - 3),
-        })
-    }
-}
-
 impl fmt::Display for Use {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let shape = |depth| if depth == Depth::Shape { "shape " } else { "" };
+        let shape = |depth| match depth {
+            Depth::Shape => "shape ",
+            Depth::Length => "length ",
+            Depth::Whole => "",
+        };
         match *self {
             Self::Inspect(part, depth) => write!(out, "(inspect {}{part})", shape(depth)),
             Self::Feed(part, depth, to) => write!(out, "(feed {}{part} {to})", shape(depth)),
@@ -248,6 +190,25 @@ mod tests {
     #[test]
     fn a_look_at_everything_inspects_everything() {
         assert_eq!(compose(&PAST, &[Use::ALL]), [Use::ALL]);
+    }
+
+    #[test]
+    fn the_length_of_a_list_depends_on_no_element() {
+        let length = Use::Inspect(Path::HERE, Depth::Length);
+        for (stretch, element) in [(Path::CDR, Path::CAR), (Path::FRONT, Path::LAST)] {
+            assert_eq!(compose(&[Use::Copy(Path::HERE, stretch)], &[length]), [length]);
+            assert_eq!(compose(&[Use::Copy(Path::HERE, element)], &[length]), []);
+        }
+    }
+
+    #[test]
+    fn what_is_put_at_one_end_of_a_list_may_be_seen_from_the_other() {
+        let seen =
+            |put, looked| compose(&[Use::Copy(Path::HERE, put)], &[Use::Inspect(looked, Depth::Whole)]);
+        assert_eq!(seen(Path::FRONT, Path::LAST), []);
+        for (put, looked) in [(Path::FRONT, Path::CAR), (Path::LAST, Path::CAR), (Path::CAR, Path::LAST)] {
+            assert_eq!(seen(put, looked), [Use::ALL]);
+        }
     }
 
     #[test]

@@ -24,6 +24,7 @@ mod gauges;
 mod history;
 mod merge;
 mod pace;
+mod path;
 mod plan;
 mod rank;
 mod scopes;

@@ -73,7 +73,7 @@ impl Demand {
         }
         self.parts(concern).iter().fold(hash, |hash, &inspection| match look(inspection, value) {
             Look::Whole(part) => with_part(hash, part),
-            Look::Shape(shape) => mix(hash, shape as u64),
+            Look::Shape(number) | Look::Length(number) => mix(hash, number as u64),
         })
     }
 
@@ -87,7 +87,7 @@ impl Demand {
                         a.is(b)
                             || a.hash_in(Sense::State) == b.hash_in(Sense::State) && a.same(b, Sense::State)
                     }
-                    (Look::Shape(a), Look::Shape(b)) => a == b,
+                    (Look::Shape(a), Look::Shape(b)) | (Look::Length(a), Look::Length(b)) => a == b,
                     _ => false,
                 }
             })
@@ -103,6 +103,7 @@ pub(super) fn with_part(hash: u32, part: &Value) -> u32 {
 enum Look<'a> {
     Whole(&'a Value),
     Shape(usize),
+    Length(usize),
 }
 
 #[inline]
@@ -110,8 +111,13 @@ fn look(inspection: Use, value: &Value) -> Look<'_> {
     let Use::Inspect(path, depth) = inspection else { unreachable!("a demand holds only inspections") };
     match path.follow(value) {
         Ok(part) if depth == Depth::Whole => Look::Whole(part),
+        Ok(part) if depth == Depth::Length => length(part),
         Ok(part) | Err(part) => shape(part),
     }
+}
+
+fn length(value: &Value) -> Look<'_> {
+    if value.as_list().is_some() { Look::Length(value.elements().count()) } else { Look::Whole(value) }
 }
 
 fn shape(value: &Value) -> Look<'_> {

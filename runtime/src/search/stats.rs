@@ -61,6 +61,8 @@ fn key(plan: &Plan) -> String {
         demand.parts(Concern::Inspected).iter().filter_map(move |&inspection| match inspection {
             Use::Inspect(Path::HERE, Depth::Whole) => Some(format!("{name}{more}")),
             Use::Inspect(path, Depth::Whole) => Some(format!("{name}{path}{more}")),
+            Use::Inspect(Path::HERE, Depth::Length) => Some(format!("{name}.length{more}")),
+            Use::Inspect(path, Depth::Length) => Some(format!("{name}{path}.length{more}")),
             _ => None,
         })
     });

@@ -1,0 +1,105 @@
+//! Ways into a value.
+
+use std::fmt;
+
+use crate::value::{Gc, StructType, Value};
+
+/// A way into a value, one hexadecimal digit for each step, the first step lowest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Path(pub u64);
+
+/// The step to the first field of a struct. Those to the others follow it.
+const FIRST_FIELD: u64 = 5;
+
+impl Path {
+    /// The value itself.
+    pub const HERE: Self = Self(0);
+    /// The first half of a pair.
+    pub const CAR: Self = Self(1);
+    /// The second half of a pair.
+    pub const CDR: Self = Self(2);
+    /// The last element of a list.
+    pub const LAST: Self = Self(3);
+    /// The elements before that. Code can put a list there, but the search never looks there.
+    pub const FRONT: Self = Self(4);
+    pub(super) const MAX_STEPS: u32 = 15;
+
+    /// A field of a struct, if it is one of the first few.
+    pub fn field(index: usize) -> Option<Self> {
+        Some(Self(FIRST_FIELD + index as u64)).filter(|path| path.steps() == 1)
+    }
+
+    pub(super) fn steps(self) -> u32 {
+        (u64::BITS - self.0.leading_zeros()).div_ceil(4)
+    }
+
+    fn each_step(self) -> impl Iterator<Item = Self> {
+        (0..self.steps()).map(move |index| Self(self.0 >> (4 * index) & 0xf))
+    }
+
+    pub(super) fn first(self, steps: u32) -> Self {
+        Self(self.0 & ((1 << (4 * steps)) - 1))
+    }
+
+    /// This path and then `rest`, unless that is too long.
+    pub fn then(self, rest: Self) -> Option<Self> {
+        (self.steps() + rest.steps() <= Self::MAX_STEPS).then(|| self.then_some_of(rest))
+    }
+
+    pub(super) fn then_some_of(self, rest: Self) -> Self {
+        Self(self.0 | rest.0 << (4 * self.steps())).first(Self::MAX_STEPS)
+    }
+
+    /// What is left of this path after `start`, if it starts so.
+    pub fn after(self, start: Self) -> Option<Self> {
+        (self.first(start.steps()) == start).then(|| Self(self.0 >> (4 * start.steps())))
+    }
+
+    /// Whether it leads to a stretch of a list, whose length counts towards that of the whole.
+    pub(super) fn is_stretch(self) -> bool {
+        self.each_step().all(|step| matches!(step, Self::CDR | Self::FRONT))
+    }
+
+    /// Whether the two part by going into one list from opposite ends, and so may meet again.
+    pub(super) fn may_cross(self, other: Self) -> bool {
+        let parting = self.each_step().zip(other.each_step()).find(|(this, that)| this != that);
+        parting.is_some_and(|(this, that)| {
+            matches!((this.min(that), this.max(that)), (Self::CAR | Self::CDR, Self::LAST | Self::FRONT))
+        })
+    }
+
+    /// The part at the end of the path, or else the part at which the path breaks off.
+    #[inline]
+    pub(super) fn follow(self, mut value: &Value) -> Result<&Value, &Value> {
+        let mut steps = self.0;
+        while steps != 0 {
+            let part = match Self(steps & 0xf) {
+                Self::CAR => value.as_pair().map(|pair| &pair.car),
+                Self::CDR => value.as_pair().map(|pair| &pair.cdr),
+                Self::LAST => value.elements().last(),
+                Self::FRONT => None,
+                Self(step) => value
+                    .as_gc::<Gc<StructType>>()
+                    .and_then(|record| record.fields().get((step - FIRST_FIELD) as usize)),
+            };
+            value = part.ok_or(value)?;
+            steps >>= 4;
+        }
+        Ok(value)
+    }
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if *self == Self::HERE {
+            return out.write_str(".");
+        }
+        self.each_step().try_for_each(|step| match step {
+            Self::CAR => out.write_str(".car"),
+            Self::CDR => out.write_str(".cdr"),
+            Self::LAST => out.write_str(".last"),
+            Self::FRONT => out.write_str(".front"),
+            Self(step) => write!(out, ".{}", step - FIRST_FIELD),
+        })
+    }
+}
