@@ -72,6 +72,10 @@ pub enum Effect {
     Makes(Store),
     /// It changes data.
     Changes(Store),
+    /// It keeps its first argument, a thunk, for a primitive that [`Forces`](Self::Forces) to call.
+    Delays,
+    /// It may call any thunk that has been given to a primitive that [`Delays`](Self::Delays).
+    Forces,
     /// It does input or output, or makes something that has an identity of its own.
     Impure,
 }

@@ -7,6 +7,7 @@ use std::cell::Cell;
 use std::fmt;
 use std::mem::ManuallyDrop;
 
+use crate::library::lists::Few;
 use crate::raise::{Fault, Raise, Result};
 use crate::value::{Gc, Value};
 
@@ -99,9 +100,29 @@ impl Value {
     }
 }
 
+/// A pending call with up to this many arguments needs no list of them.
+const FEW: usize = 4;
+
+/// A tail call that is still to be made. It holds values only from `postpone` to `bounce`.
+struct Pending {
+    procedure: Cell<ManuallyDrop<Value>>,
+    count: Cell<usize>,
+    /// The arguments, or in the first place a list of them if they are more.
+    arguments: [Cell<ManuallyDrop<Value>>; FEW],
+}
+
 thread_local! {
-    /// The procedure and the arguments of the pending call, as a list.
-    static PENDING: Cell<ManuallyDrop<Value>> = const { Cell::new(ManuallyDrop::new(Value::NULL)) };
+    static PENDING: Pending = const {
+        Pending { procedure: vacant(), count: Cell::new(0), arguments: [const { vacant() }; FEW] }
+    };
+}
+
+const fn vacant() -> Cell<ManuallyDrop<Value>> {
+    Cell::new(ManuallyDrop::new(Value::NULL))
+}
+
+fn take(place: &Cell<ManuallyDrop<Value>>) -> Value {
+    ManuallyDrop::into_inner(place.replace(ManuallyDrop::new(Value::NULL)))
 }
 
 /// Calls `procedure` and returns its result.
@@ -122,8 +143,20 @@ pub fn tail_call(procedure: &Value, arguments: &[&Value]) -> Result {
 }
 
 fn postpone(procedure: &Value, arguments: &[&Value]) -> Result {
-    let arguments = Value::list(arguments.iter().map(|&argument| argument.clone()));
-    PENDING.set(ManuallyDrop::new(Value::cons(procedure.clone(), arguments)));
+    PENDING.with(|pending| {
+        pending.procedure.set(ManuallyDrop::new(procedure.clone()));
+        pending.count.set(arguments.len());
+        let values = arguments.iter().copied().cloned();
+        if arguments.len() <= FEW {
+            pending
+                .arguments
+                .iter()
+                .zip(values)
+                .for_each(|(place, value)| place.set(ManuallyDrop::new(value)));
+        } else {
+            pending.arguments[0].set(ManuallyDrop::new(Value::list(values)));
+        }
+    });
     Ok(Value::PENDING)
 }
 
@@ -146,15 +179,12 @@ fn start(procedure: &Value, arguments: &[&Value]) -> Result {
 
 fn bounce() -> Result {
     loop {
-        let pending = ManuallyDrop::into_inner(PENDING.replace(ManuallyDrop::new(Value::NULL)));
-        let mut parts = pending.elements();
-        let procedure = parts.next().expect("a pending call has a procedure");
-        let mut few = [procedure; 6];
-        let count = few.iter_mut().zip(&mut parts).map(|(slot, argument)| *slot = argument).count();
-        let result = if parts.rest().is_null() {
-            start(procedure, &few[..count])?
-        } else {
-            start(procedure, &few.into_iter().chain(parts).collect::<Vec<_>>())?
+        let (procedure, count, held) = PENDING.with(|pending| {
+            (take(&pending.procedure), pending.count.get(), pending.arguments.each_ref().map(take))
+        });
+        let result = match held.each_ref().get(..count) {
+            Some(arguments) => start(&procedure, arguments)?,
+            None => start(&procedure, &held[0].elements().collect::<Few<_>>())?,
         };
         if !result.is(const { &Value::PENDING }) {
             return Ok(result);

@@ -4,6 +4,10 @@ use std::fmt::Display;
 
 use crate::value::{Value, View};
 
+/// What to do about a ranking that stands where a plain value is needed.
+pub(crate) const RANKING_HINT: &str =
+    "get at its values with `($ f ranking)`, or bind it with `rlet*` in place of `let`";
+
 /// The result of running Scheme code.
 pub type Result<T = Value> = std::result::Result<T, Raise>;
 
@@ -117,9 +121,7 @@ impl Raise {
     pub fn contract(expected: &str, given: &Value) -> Self {
         if given.is_ranking() {
             let problem = format!("a ranking is used as a plain value\n  expected: {expected}");
-            return Self::fault(Fault::Contract, problem).with_hint(
-                "get at its values with `($ f ranking)`, or bind it with `rlet*` in place of `let`",
-            );
+            return Self::fault(Fault::Contract, problem).with_hint(RANKING_HINT);
         }
         if let View::Values(results) = given.view() {
             return Self::result_count(1, results.fields.len());

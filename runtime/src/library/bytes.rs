@@ -27,6 +27,7 @@ impl Bytes {
         Value::opaque(Self { bytes: RefCell::new(bytes), mutable: false })
     }
 
+    #[inline]
     pub fn get(&self) -> Ref<'_, [u8]> {
         Ref::map(self.bytes.borrow(), |bytes| &**bytes)
     }
@@ -96,12 +97,14 @@ primitives!(
 
     /// How many bytes `bytes` has.
     #[scheme("bytes-length", Pure)]
+    #[inline]
     fn bytes_length(bytes: &Bytes) -> usize {
         bytes.get().len()
     }
 
     /// The byte at `index`, counting from 0.
     #[scheme("bytes-ref", Pure)]
+    #[inline]
     fn bytes_ref(bytes: &Value, index: usize) -> Result<usize> {
         let all = <&Bytes>::expect(bytes)?.get();
         all.get(index).map(|&byte| byte.into()).ok_or_else(|| bad_index(index, all.len(), bytes))
@@ -109,6 +112,7 @@ primitives!(
 
     /// Replaces the byte at `index`.
     #[scheme("bytes-set!", Changes(Strings))]
+    #[inline]
     fn bytes_set(bytes: &Value, index: usize, byte: u8) -> Result<()> {
         let target = bytes.as_opaque::<Bytes>().filter(|target| target.mutable);
         let target = target.ok_or_else(|| Raise::contract("mutable-bytevector?", bytes))?;

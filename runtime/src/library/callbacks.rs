@@ -59,6 +59,10 @@ impl<'a> Argument<'a> for Key<'a> {
 }
 
 impl Key<'_> {
+    pub fn is_whole(self) -> bool {
+        self.0.is_none()
+    }
+
     pub fn of(self, element: &Value) -> Result {
         self.0.map_or_else(|| Ok(element.clone()), |key| key.call(&[element]))
     }

@@ -34,12 +34,15 @@ fn major_category(c: char) -> u8 {
 
 /// The capital of `c`, where that is one character.
 pub(crate) fn upcase(c: char) -> char {
+    if c.is_ascii() {
+        return c.to_ascii_uppercase();
+    }
     let mut capitals = c.to_uppercase();
     capitals.next().filter(|_| capitals.len() == 0).unwrap_or(c)
 }
 
 fn downcase(c: char) -> char {
-    c.to_lowercase().next().unwrap_or(c)
+    if c.is_ascii() { c.to_ascii_lowercase() } else { c.to_lowercase().next().unwrap_or(c) }
 }
 
 fn foldcase(c: char) -> char {
@@ -101,18 +104,21 @@ primitives!(
 
     /// Whether `char` is a letter.
     #[scheme("char-alphabetic?", Pure)]
+    #[inline]
     fn is_char_alphabetic(char: char) -> bool {
         char.is_alphabetic()
     }
 
     /// Whether `char` is a digit or another numeral.
     #[scheme("char-numeric?", Pure)]
+    #[inline]
     fn is_char_numeric(char: char) -> bool {
         char.is_numeric()
     }
 
     /// Whether `char` is white space.
     #[scheme("char-whitespace?", Pure)]
+    #[inline]
     fn is_char_whitespace(char: char) -> bool {
         char.is_whitespace()
     }

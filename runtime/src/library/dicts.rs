@@ -27,8 +27,12 @@ primitives!(
     /// The value of `key`. If it has none, `otherwise`, which is called if it is a procedure; without
     /// `otherwise`, an error.
     #[scheme("dict-ref", Pure)]
-    fn dict_ref(dict: Dict, key: &Value, otherwise: Option<Fallback>) -> Result {
-        dict.get(key).map_or_else(|| Fallback::for_key(otherwise, key), Ok)
+    fn dict_ref(dict: &Value, key: &Value, otherwise: Option<Fallback>) -> Result {
+        // A list is checked only as far as it is searched, as by `assoc`.
+        match dict.elements().map_while(Value::as_pair).find(|pair| pair.car == *key) {
+            Some(pair) => Ok(pair.cdr.clone()),
+            None => Dict::expect(dict)?.get(key).map_or_else(|| Fallback::for_key(otherwise, key), Ok),
+        }
     }
 
     /// A list of pairs or an immutable table like `dict`, in which `key` has `value`.
@@ -36,7 +40,7 @@ primitives!(
     fn set(dict: &Value, key: &Value, value: &Value) -> Result {
         let Dict::Listed(Pairs(list)) = Dict::expect(dict)? else { return tables::set(&[dict, key, value]) };
         let found = position(dict, |pair| Ok(has_key(pair, key)))?;
-        let (at, rest) = found.map_or((list.len, Value::NULL), |(at, tail)| {
+        let (at, rest) = found.map_or((list.length(), Value::NULL), |(at, tail)| {
             (at, tail.as_pair().map_or(Value::NULL, |pair| pair.cdr.clone()))
         });
         Ok(copy_onto(dict, at, Value::cons(Value::cons(key.clone(), value.clone()), rest)))
@@ -100,7 +104,7 @@ impl Dict<'_> {
         match self {
             Self::Hashed(table) => table.len(),
             Self::Indexed(vector) => vector.slots.len(),
-            Self::Listed(Pairs(list)) => list.len,
+            Self::Listed(Pairs(list)) => list.length(),
         }
     }
 

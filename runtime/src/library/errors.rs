@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::format::fill_in;
 use crate::primitive::{Argument, Rest, primitives};
 use crate::procedure::Arity;
-use crate::raise::{Fault, Raise, Result};
+use crate::raise::{Fault, RANKING_HINT, Raise, Result};
 use crate::value::{Str, Symbol, Value};
 
 /// The message of `error`: from a name and a format string, or from a text and values.
@@ -156,6 +156,12 @@ primitives!(
             [only] => (*only).clone(),
             _ => Value::list(subjects.iter().copied().cloned()),
         };
-        Err(Raise::message(Fault::Match, format_args!("{}: no matching clause for {}", who.0, shown.brief())))
+        let raise =
+            Raise::message(Fault::Match, format_args!("{}: no matching clause for {}", who.0, shown.brief()));
+        Err(if subjects.iter().any(|subject| subject.is_ranking()) {
+            raise.with_hint(RANKING_HINT)
+        } else {
+            raise
+        })
     }
 );

@@ -184,7 +184,7 @@ fn nearest_jsexpr(value: &Value, depth: usize) -> Option<Value> {
             // Keys that differ may print alike.
             Some(if object.len() == table.len() { object.into() } else { displayed(value) })
         }
-        _ if value.as_list().is_some() => array(value.elements().cloned().collect()),
+        _ if value.is_list() => array(value.elements().cloned().collect()),
         _ => Some(displayed(value)),
     }
 }

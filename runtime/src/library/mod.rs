@@ -56,6 +56,7 @@ pub static FAMILIES: &[(&str, &[Primitive])] = &[
     ("Numbers", numbers::functions::PRIMITIVES),
     ("Numbers", numbers::bitwise::PRIMITIVES),
     ("Numbers", numerals::PRIMITIVES),
+    ("Random numbers", numbers::random::PRIMITIVES),
     ("Random numbers", random::PRIMITIVES),
     ("Lists", lists::compositions::PRIMITIVES),
     ("Lists", lists::building::PRIMITIVES),

@@ -1,7 +1,6 @@
 //! Pairs, equality and multiple values: the primitives that the compiler itself builds on.
 
-use smallvec::SmallVec;
-
+use super::lists::Few;
 use crate::primitive::{Procedure, Rest, Tail, primitives};
 use crate::raise::{Raise, Result};
 use crate::value::{Pair, Value};
@@ -49,6 +48,16 @@ primitives!(
         !value
     }
 
+    /// Whichever of `a` and `b` is not `#f`, if just one of them is; otherwise `#f`.
+    #[scheme("xor", Pure)]
+    fn xor(a: &Value, b: &Value) -> Value {
+        match (a.is_true(), b.is_true()) {
+            (true, true) => Value::FALSE,
+            (true, false) => a.clone(),
+            (false, _) => b.clone(),
+        }
+    }
+
     /// Whether the two are the very same object.
     #[scheme("eq?", Pure)]
     fn is_eq(a: &Value, b: &Value) -> bool {
@@ -57,6 +66,7 @@ primitives!(
 
     /// Whether the two are the same object, or the same number of the same exactness.
     #[scheme("eqv?", Pure)]
+    #[inline]
     fn is_eqv(a: &Value, b: &Value) -> bool {
         a.is_eqv(b)
     }
@@ -69,16 +79,19 @@ primitives!(
 
     /// Ignores its arguments and returns the void value.
     #[scheme("void", Pure)]
+    #[inline]
     fn void(_ignored: Rest) {}
 
     /// Returns all of its arguments at once.
     #[scheme("values", Pure)]
+    #[inline]
     fn values(results: Rest) -> Value {
         Value::values(results.iter().copied().cloned())
     }
 
     /// `results` itself, if it stands for `count` values.
     #[scheme("#%expect-values", Pure)]
+    #[inline]
     fn expect_values(count: usize, results: &Value) -> Result {
         match results.results().len() {
             received if received == count => Ok(results.clone()),
@@ -88,6 +101,7 @@ primitives!(
 
     /// One of the values that `#%expect-values` has counted.
     #[scheme("#%values-ref", Pure)]
+    #[inline]
     fn values_ref(results: &Value, index: usize) -> Value {
         results.results()[index].clone()
     }
@@ -96,13 +110,13 @@ primitives!(
     #[scheme("call-with-values", Pure)]
     fn call_with_values(producer: Procedure, consumer: Procedure) -> Result<Tail> {
         let results = producer.call(&[])?;
-        Ok(consumer.tail_call(&results.results().iter().collect::<Vec<_>>()))
+        Ok(consumer.tail_call(&results.results().iter().collect::<Few<_>>()))
     }
 
     /// Calls `procedure` with the arguments, of which the last is a list of further ones.
     #[scheme("apply", Pure)]
     fn apply(procedure: Procedure, first: &Value, more: Rest) -> Result<Tail> {
-        let mut arguments = SmallVec::<[&Value; 16]>::new();
+        let mut arguments = Few::new();
         let mut last = first;
         more.iter().for_each(|&next| arguments.push(std::mem::replace(&mut last, next)));
         let mut elements = last.elements();

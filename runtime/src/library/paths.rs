@@ -68,6 +68,10 @@ impl Opaque for Path {
     fn describe(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "#<path:{}>", self.0.display())
     }
+
+    fn content(&self) -> Option<Value> {
+        Some(Value::list(self.0.as_os_str().as_encoded_bytes().iter().map(|&byte| Value::small(byte.into()))))
+    }
 }
 
 /// An extension with its dot, given as a string or a byte string.
@@ -159,7 +163,7 @@ primitives!(
     }
 
     /// `path`, resolved against `base` or else against `current-directory`.
-    #[scheme("path->complete-path", Pure)]
+    #[scheme("path->complete-path", Impure)]
     fn path_to_complete_path(path: Path, base: Option<Path>) -> Value {
         Path::value(base.map_or_else(|| path.complete(), |base| base.complete().join(&path.0)))
     }

@@ -4,6 +4,7 @@
 //! arguments, then its keyword ones, then the list of the rest. One that is left out is passed as
 //! [`Value::UNDEFINED`]. The procedure itself is a closure over its core and its signature.
 
+use super::lists::Few;
 use crate::primitive::{Procedure, Rest, Tail, primitives};
 use crate::procedure::{self, Arity, Code};
 use crate::raise::{Fault, Raise, Result};
@@ -12,6 +13,7 @@ use crate::value::{Gc, List, StructType, Value};
 primitives!(
     /// Whether `value` is a procedure.
     #[scheme("procedure?", Pure)]
+    #[inline]
     fn is_procedure(value: &Value) -> bool {
         value.as_procedure().is_some()
     }
@@ -49,17 +51,17 @@ primitives!(
         first: &Value,
         more: Rest,
     ) -> Result<Tail> {
-        if keywords.len != values.len {
+        if keywords.length() != values.length() {
             return Err(Raise::fault(
                 Fault::Contract,
                 "the lists of keywords and of values differ in length",
             ));
         }
-        let mut arguments = [&[first], more].concat();
+        let mut arguments: Few<_> = [first].iter().chain(more).copied().collect();
         let last = arguments.pop().unwrap_or(first);
         arguments.extend(last.as_list().ok_or_else(|| Raise::contract("list?", last))?);
         arguments.retain(|argument| !argument.is(&Value::UNDEFINED));
-        let by_keyword: Vec<_> =
+        let by_keyword: Few<_> =
             keywords.into_iter().zip(values).filter(|(_, value)| !value.is(&Value::UNDEFINED)).collect();
         match (Signature::of(procedure.0), by_keyword.first()) {
             (Some(signature), _) => Ok(Tail(signature.tail_call(&by_keyword, &arguments))),
@@ -185,7 +187,7 @@ impl<'a> Signature<'a> {
         let undefined = Value::UNDEFINED;
         let (positional, further) = arguments.split_at(self.positional.min(arguments.len()));
         let further = Value::list(further.iter().copied().cloned());
-        let mut all = positional.to_vec();
+        let mut all = Few::from_slice(positional);
         all.resize(self.positional, &undefined);
         all.extend(self.keywords.elements().map(|keyword| given(keyword).unwrap_or(&undefined)));
         all.extend(self.arity.max.is_none().then_some(&further));

@@ -153,19 +153,19 @@ fn progress_of(promise: &Value) -> Result<State> {
 
 primitives!(
     /// A promise of what the thunk returns.
-    #[scheme("#%delay", Pure)]
+    #[scheme("#%delay", Delays)]
     fn delay(thunk: &Value) -> Value {
         Kind::Promise.make(State::Delayed(thunk.clone()))
     }
 
     /// A promise of what the thunk returns, forced.
-    #[scheme("#%lazy", Pure)]
+    #[scheme("#%lazy", Delays)]
     fn lazy(thunk: &Value) -> Value {
         Kind::Promise.make(State::Lazy(thunk.clone()))
     }
 
     /// The result of a promise, which is computed the first time. Any other value is returned as it is.
-    #[scheme("force", Pure)]
+    #[scheme("force", Forces)]
     fn force(promise: Lazy) -> Result {
         Kind::Promise.force(promise.0)
     }

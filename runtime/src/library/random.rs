@@ -33,7 +33,7 @@ primitives!(
     #[scheme("shuffle", Impure)]
     fn shuffle(list: List) -> Value {
         let mut elements: Few<Value> = list.into_iter().cloned().collect();
-        for at in 0..list.len {
+        for at in 0..elements.len() {
             elements.swap(at, next_below(at + 1).unwrap_or(at));
         }
         to_list(elements)

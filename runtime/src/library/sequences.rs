@@ -1,19 +1,20 @@
 //! Walking along a sequence whose kind is only known at run time.
 //!
-//! A loop carries two values: what is left of the sequence, and an index that counts its rounds. A
-//! list or a stream gets shorter, while a count, a vector or a string stays and is read at the index.
-//! So nothing is changed or allocated, and the start of a stream is not kept.
+//! A loop carries a *cursor* and a count. A list or a stream is its own cursor and gets shorter, and
+//! its count is below zero. Any other cursor stays as it is and is read by index, and its count says
+//! how many elements are left. So nothing is changed, and the start of a stream is not kept.
 
 use std::fmt;
 
 use super::bytes::Bytes;
+use super::lists::building::Steps;
 use super::streams;
-use crate::primitive::primitives;
+use crate::primitive::{Argument, arguments, primitives};
 use crate::procedure;
-use crate::raise::{Fault, Raise, Result};
-use crate::value::{Opaque, Table, Value, View};
+use crate::raise::{Raise, Result};
+use crate::value::{Listing, Opaque, Str, Table, Value, Vector};
 
-/// A thunk that returns a new stream for each iteration.
+/// A thunk that returns another sequence for each iteration.
 struct Restartable(Value);
 
 impl Opaque for Restartable {
@@ -22,57 +23,112 @@ impl Opaque for Restartable {
     }
 }
 
-/// The length of a sequence that is read by index.
-fn indexed_length(sequence: &Value) -> Option<usize> {
-    match sequence.view() {
-        View::Small(count) => count.try_into().ok(),
-        View::Vector(vector) => Some(vector.slots.len()),
-        View::Str(string) => Some(string.chars().len()),
-        _ => sequence.as_opaque::<Bytes>().map(|bytes| bytes.get().len()),
+impl Opaque for Steps {
+    fn describe(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("#<sequence>")
+    }
+
+    fn content(&self) -> Option<Value> {
+        Some(Value::list([self.start.into(), self.step.into(), self.count.into()]))
     }
 }
 
-fn start(sequence: &Value) -> Result {
-    if indexed_length(sequence).is_some() || streams::is_lazy(sequence) {
-        return Ok(sequence.clone());
-    }
-    match (sequence.get::<Table>(), sequence.as_opaque()) {
-        (Some(set), _) if set.is_set => Ok(Value::list(set.keys())),
-        (Some(table), _) => Ok(Value::list(table.entries().into_iter().map(|(k, v)| Value::values([k, v])))),
-        (_, Some(Restartable(thunk))) => procedure::call(thunk, &[]),
-        _ => Err(Raise::contract("sequence?", sequence).within("for")),
-    }
+/// The count of a loop.
+struct Left(i64);
+
+arguments! {
+    Left: "fixnum?" => |value| value.as_small().map(Left);
+    &'a Listing: "sequence?" => |value| value.as_opaque();
 }
 
-fn has_more(rest: &Value, index: usize) -> Result<bool> {
-    indexed_length(rest).map_or_else(|| Ok(!streams::is_empty(rest)?), |length| Ok(index < length))
+/// A cursor that is read by index.
+#[derive(Clone, Copy)]
+enum Indexed<'a> {
+    Count(usize),
+    Vector(&'a Vector),
+    Str(&'a Str),
+    Steps(&'a Steps),
+    Listing(&'a Listing),
+    Bytes(&'a Bytes),
 }
 
-fn element(rest: &Value, index: usize) -> Result {
-    let found = match rest.view() {
-        View::Vector(vector) => vector.slots.get(index).map(|slot| slot.get()),
-        View::Str(string) => string.chars().get(index).copied().map(Value::char),
-        _ => {
-            rest.as_opaque::<Bytes>().and_then(|bytes| Some(Value::small((*bytes.get().get(index)?).into())))
+impl<'a> Indexed<'a> {
+    #[inline(always)]
+    fn of(cursor: &'a Value) -> Option<Self> {
+        let count = cursor.as_small().and_then(|count| count.try_into().ok()).map(Self::Count);
+        count
+            .or_else(|| cursor.get().map(Self::Vector))
+            .or_else(|| cursor.get().map(Self::Str))
+            .or_else(|| cursor.as_opaque().map(Self::Steps))
+            .or_else(|| cursor.as_opaque().map(Self::Listing))
+            .or_else(|| cursor.as_opaque().map(Self::Bytes))
+    }
+
+    #[inline(always)]
+    fn len(self) -> usize {
+        match self {
+            Self::Count(count) => count,
+            Self::Vector(vector) => vector.slots.len(),
+            Self::Str(string) => string.chars().len(),
+            Self::Steps(steps) => steps.count,
+            Self::Listing(listing) => listing.len(),
+            Self::Bytes(bytes) => bytes.get().len(),
         }
-    };
-    found.map_or_else(|| streams::first(rest), Ok)
+    }
+
+    #[inline(always)]
+    fn at(self, index: usize) -> Value {
+        match self {
+            Self::Count(_) => index.into(),
+            Self::Vector(vector) => vector.slots[index].get(),
+            Self::Str(string) => string.chars()[index].into(),
+            Self::Steps(steps) => steps.at(index),
+            Self::Listing(set) if set.table.is_set => set.at(index, |entry| entry.key.clone()),
+            Self::Listing(table) => {
+                table.at(index, |entry| Value::values([entry.key.clone(), entry.value.clone()]))
+            }
+            Self::Bytes(bytes) => Value::small(bytes.get()[index].into()),
+        }
+    }
 }
 
-fn advance(rest: &Value) -> Result {
-    match rest.view() {
-        View::Pair(pair) => Err(not_a_list(&pair.cdr)),
-        View::Opaque(_) if streams::is_lazy(rest) => streams::rest(rest),
-        _ => Ok(rest.clone()),
+fn is_cursor(sequence: &Value) -> bool {
+    Indexed::of(sequence).is_some() || streams::is_lazy(sequence) && streams::as_steps(sequence).is_none()
+}
+
+/// `sequence` if it is a cursor, and otherwise what to iterate over in its place.
+fn stand_in(sequence: &Value) -> Result {
+    if is_cursor(sequence) {
+        Ok(sequence.clone())
+    } else if let Some(steps) = streams::as_steps(sequence) {
+        Ok(Value::opaque(steps))
+    } else if let Some(table) = sequence.as_gc::<Table>() {
+        Ok(Value::opaque(Listing::of(table)))
+    } else if let Some(Restartable(thunk)) = sequence.as_opaque() {
+        procedure::call(thunk, &[])
+    } else {
+        Err(Raise::contract("sequence?", sequence).within("for"))
     }
+}
+
+fn count_of(cursor: &Value) -> i64 {
+    Indexed::of(cursor).map_or(-1, |indexed| indexed.len() as i64)
+}
+
+fn element(cursor: &Value, left: i64) -> Result {
+    match usize::try_from(left).ok().and_then(|left| Some((Indexed::of(cursor)?, left))) {
+        Some((indexed, left)) => Ok(indexed.at(indexed.len() - left)),
+        None => streams::first(cursor),
+    }
+}
+
+fn advance(cursor: &Value) -> Result {
+    cursor.as_pair().map_or_else(|| streams::rest(cursor), |pair| Err(not_a_list(&pair.cdr)))
 }
 
 #[cold]
 fn not_a_list(end: &Value) -> Raise {
-    Raise::message(
-        Fault::Contract,
-        format_args!("in-list: contract violation\n  expected: list?\n  given: {}", end.brief()),
-    )
+    Raise::contract("list?", end).within("in-list")
 }
 
 #[inline]
@@ -81,53 +137,84 @@ fn starts_list(value: &Value) -> bool {
 }
 
 primitives!(
-    /// What a loop over `sequence` starts with.
-    #[scheme("#%sequence-start", Pure)]
+    /// `sequence` if it is a cursor, and otherwise a sequence of the same elements that is nearer to one.
+    #[scheme("#%sequence-start", Forces)]
+    #[inline]
     fn sequence_start(sequence: &Value) -> Result {
-        if starts_list(sequence) { Ok(sequence.clone()) } else { start(sequence) }
+        if starts_list(sequence) { Ok(sequence.clone()) } else { stand_in(sequence) }
+    }
+
+    /// Whether a loop can walk along `sequence` as it is.
+    #[scheme("#%cursor?", Pure)]
+    #[inline]
+    fn is_ready(sequence: &Value) -> bool {
+        starts_list(sequence) || is_cursor(sequence)
+    }
+
+    /// The count that a loop starts with.
+    #[scheme("#%sequence-count", Pure)]
+    #[inline]
+    fn sequence_count(cursor: &Value) -> Value {
+        Value::small(if starts_list(cursor) { -1 } else { count_of(cursor) })
     }
 
     /// Whether there is an element for this round.
-    #[scheme("#%sequence-more?", Pure)]
+    #[scheme("#%sequence-more?", Forces)]
     #[inline]
-    fn sequence_has_more(rest: &Value, index: usize) -> Result<bool> {
-        match rest.as_small() {
-            Some(count) => Ok((index as i64) < count),
-            None if starts_list(rest) => Ok(rest.is_pair()),
-            None => has_more(rest, index),
-        }
+    fn sequence_has_more(cursor: &Value, left: Left) -> Result<bool> {
+        Ok(left.0 > 0 || cursor.is_pair() || left.0 < 0 && !cursor.is_null() && !streams::is_empty(cursor)?)
     }
 
     /// The element for this round.
-    #[scheme("#%sequence-element", Pure)]
+    #[scheme("#%sequence-element", Forces)]
     #[inline]
-    fn sequence_element(rest: &Value, index: usize) -> Result {
-        match rest.as_pair() {
-            Some(pair) => Ok(pair.car.clone()),
-            None if rest.as_small().is_some() => Ok(Value::small(index as i64)),
-            None => element(rest, index),
+    fn sequence_element(cursor: &Value, left: Left) -> Result {
+        match (cursor.as_pair(), cursor.as_small()) {
+            (Some(pair), _) => Ok(pair.car.clone()),
+            (_, Some(count)) => Ok(Value::small(count - left.0)),
+            _ => element(cursor, left.0),
         }
     }
 
-    /// What is left for the next round.
-    #[scheme("#%sequence-rest", Pure)]
+    /// The cursor for the next round.
+    #[scheme("#%sequence-rest", Forces)]
     #[inline]
-    fn sequence_rest(rest: &Value) -> Result {
-        match rest.as_pair() {
+    fn sequence_rest(cursor: &Value, left: Left) -> Result {
+        match cursor.as_pair() {
             Some(pair) if starts_list(&pair.cdr) => Ok(pair.cdr.clone()),
-            None if rest.as_small().is_some() => Ok(rest.clone()),
-            _ => advance(rest),
+            _ if left.0 > 0 => Ok(cursor.clone()),
+            _ => advance(cursor),
         }
+    }
+
+    /// The cursor of a hash table, for `who`.
+    #[scheme("#%listing", Pure)]
+    fn listing(who: &Value, table: &Value) -> Result {
+        let table = Argument::expect(table).map_err(|raise| raise.within(&who.to_string()))?;
+        Ok(Value::opaque(Listing::of(table)))
+    }
+
+    /// The key at `index` of what `#%listing` gave.
+    #[scheme("#%listed-key", Pure)]
+    fn listed_key(listing: &Listing, index: usize) -> Value {
+        listing.at(index, |entry| entry.key.clone())
+    }
+
+    /// The value at `index` of what `#%listing` gave.
+    #[scheme("#%listed-value", Pure)]
+    fn listed_value(listing: &Listing, index: usize) -> Value {
+        listing.at(index, |entry| entry.value.clone())
     }
 
     /// `#f` for the empty list, at which `in-list` has to end.
     #[scheme("#%end-of-list", Pure)]
+    #[inline]
     fn end_of_list(end: &Value) -> Result<bool> {
         if end.is_null() { Ok(false) } else { Err(not_a_list(end)) }
     }
 
-    /// The sequence that starts each iteration by calling the thunk for a stream.
-    #[scheme("#%sequence", Pure)]
+    /// The sequence that starts each iteration by calling the thunk for another.
+    #[scheme("#%sequence", Delays)]
     fn sequence(thunk: &Value) -> Value {
         Value::opaque(Restartable(thunk.clone()))
     }
@@ -136,9 +223,9 @@ primitives!(
     /// hash table, a set, a stream, or what an `in-` procedure returns.
     #[scheme("sequence?", Pure)]
     fn is_sequence(value: &Value) -> bool {
-        indexed_length(value).is_some()
+        Indexed::of(value).is_some()
             || streams::is_lazy(value)
-            || value.as_list().is_some()
+            || value.is_list()
             || value.get::<Table>().is_some()
             || value.as_opaque::<Restartable>().is_some()
     }

@@ -1,11 +1,11 @@
 //! Sets. A list counts as an immutable set that compares with `equal?`.
 
 use super::lists::{Few, keep, to_list};
-use super::tables::successor;
+use super::tables::{has_keys_of, successor};
 use crate::primitive::{Argument, Procedure, Rest, arguments, primitives};
 use crate::raise::{Fault, Raise, Result};
 use crate::value::Equivalence::{self, Eq, Equal, Eqv};
-use crate::value::{Gc, List, Table, Value};
+use crate::value::{Gc, List, Listing, Table, Value};
 
 /// Anything that counts as a set.
 #[derive(Clone, Copy)]
@@ -250,17 +250,18 @@ fn combine(first: Set, others: Rest, operation: Operation) -> Result {
         let (set, other) = (Set::expect(&result)?, Set::expect(other)?);
         set.check_alike(other)?;
         result = match (operation, set, other) {
-            (Operation::Union, Set::Hashed(small), Set::Hashed(large))
-                if !small.is_mutable() && !large.is_mutable() && small.len() < large.len() =>
-            {
-                other.revise(set, |_, _| true)?
+            (Operation::Union, ..) if set.can_swap_with(other) && set.len() < other.len() => {
+                other.joined(set)
             }
-            (Operation::Union, ..) => set.revise(other, |_, _| true)?,
+            (Operation::Union, ..) => set.joined(other),
             (Operation::SymmetricDifference, ..) => set.revise(other, |set, m| !set.contains(m))?,
             (Operation::Difference, Set::Hashed(_), _) if other.len() < set.len() => {
                 set.revise(other, |_, _| false)?
             }
             (Operation::Difference, ..) => set.retain(&|member| !other.contains(member)),
+            (Operation::Intersection, ..) if set.can_swap_with(other) && other.len() < set.len() => {
+                other.retain(&|member| set.contains(member))
+            }
             (Operation::Intersection, ..) => set.retain(&|member| other.contains(member)),
         };
     }
@@ -271,7 +272,14 @@ impl<'a> Set<'a> {
     pub fn len(self) -> usize {
         match self {
             Self::Hashed(table) => table.len(),
-            Self::Listed(list) => list.len,
+            Self::Listed(list) => list.length(),
+        }
+    }
+
+    pub fn is_empty(self) -> bool {
+        match self {
+            Self::Hashed(table) => table.is_empty(),
+            Self::Listed(list) => list.value.is_null(),
         }
     }
 
@@ -284,7 +292,10 @@ impl<'a> Set<'a> {
 
     pub fn is_subset(self, whole: Self) -> Result<bool> {
         self.check_alike(whole)?;
-        Ok(self.members().iter().all(|member| whole.contains(member)))
+        Ok(match (self, whole) {
+            (Self::Hashed(part), Self::Hashed(whole)) => has_keys_of(whole, part),
+            _ => self.value().elements().all(|member| whole.contains(member)),
+        })
     }
 
     fn value(self) -> &'a Value {
@@ -327,7 +338,9 @@ impl<'a> Set<'a> {
 
     fn first(self) -> Result {
         let first = match self {
-            Self::Hashed(table) => table.first_key(),
+            Self::Hashed(table) => {
+                (!table.is_empty()).then(|| Listing::of(table).at(0, |entry| entry.key.clone()))
+            }
             Self::Listed(list) => list.into_iter().next().cloned(),
         };
         first.ok_or_else(|| Raise::contract("(and/c generic-set? (not/c set-empty?))", self.value()))
@@ -351,6 +364,24 @@ impl<'a> Set<'a> {
             Self::Hashed(table) => Ok(successor(table, table.remove(member))),
             Self::Listed(list) => keep(list, |other| Ok(other != member)),
         }
+    }
+
+    /// The set with the members of `other` too.
+    fn joined(self, other: Self) -> Value {
+        let members = other.members();
+        match self {
+            Self::Hashed(table) if !table.is_mutable() => {
+                members.iter().fold(Table::clone(table), |set, member| set.adding(member, Value::TRUE)).into()
+            }
+            _ => members.iter().fold(self.value().clone(), |so_far, member| {
+                Set::read(&so_far).expect("a set stays a set").with(member)
+            }),
+        }
+    }
+
+    /// Whether both are immutable tables, so that either can be the start of a result.
+    fn can_swap_with(self, other: Self) -> bool {
+        [self, other].iter().all(|set| matches!(set, Set::Hashed(table) if !table.is_mutable()))
     }
 
     /// The set in which each member of `other` is present or not, as `belongs` says.

@@ -1,8 +1,10 @@
-//! The primitives under streams. A stream is a list, a range, or a promise of either or of a cell.
+//! The primitives under streams. A stream is a list, a range, or a promise of either, of a cell, or
+//! of a pair of an element and a stream.
 
 use std::cmp::Ordering;
 use std::fmt;
 
+use super::lists::building::Steps;
 use super::promises::{Kind, Lazy, State};
 use crate::number::{self, Number};
 use crate::primitive::primitives;
@@ -65,6 +67,13 @@ pub(super) fn is_lazy(value: &Value) -> bool {
     Kind::Stream.of(value).is_some() || value.as_opaque::<Range>().is_some()
 }
 
+/// The elements of `value`, if it is a finite range of small integers.
+pub(super) fn as_steps(value: &Value) -> Option<Steps> {
+    let Range { start, end, step } = value.as_opaque()?;
+    let (End::Before(bound) | End::At(bound)) = end else { return None };
+    Steps::between(start, bound, step, matches!(end, End::At(_)))
+}
+
 /// The forced stream, which is a pair, a cell or a range, unless it is empty.
 fn front(stream: &Value) -> Result<Option<Value>> {
     let front = Kind::Stream.force(stream)?;
@@ -116,7 +125,7 @@ primitives!(
     }
 
     /// The stream that the thunk returns.
-    #[scheme("#%stream-lazy", Pure)]
+    #[scheme("#%stream-lazy", Delays)]
     fn stream_lazy(thunk: &Value) -> Value {
         Kind::Stream.make(State::Lazy(thunk.clone()))
     }
@@ -130,23 +139,23 @@ primitives!(
     /// Whether `value` is a stream. Lists and ranges are.
     #[scheme("stream?", Pure)]
     fn is_stream(value: &Value) -> bool {
-        is_lazy(value) || value.as_list().is_some()
+        is_lazy(value) || value.is_list()
     }
 
     /// Whether a stream has no elements.
-    #[scheme("stream-empty?", Pure)]
+    #[scheme("stream-empty?", Forces)]
     fn stream_is_empty(stream: Lazy) -> Result<bool> {
         is_empty(stream.0)
     }
 
     /// The first element of a stream.
-    #[scheme("stream-first", Pure)]
+    #[scheme("stream-first", Forces)]
     fn stream_first(stream: Lazy) -> Result {
         first(stream.0)
     }
 
     /// A stream without its first element.
-    #[scheme("stream-rest", Pure)]
+    #[scheme("stream-rest", Forces)]
     fn stream_rest(stream: Lazy) -> Result {
         rest(stream.0)
     }

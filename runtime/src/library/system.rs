@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant, SystemTime};
 
+use cpu_time::ProcessTime;
+
 use super::parameters::Parameter;
 use super::ports::write_output;
 use super::strings::constant;
@@ -27,10 +29,19 @@ fn whole_milliseconds(duration: Duration) -> u64 {
     duration.as_millis().try_into().unwrap_or(u64::MAX)
 }
 
-/// What `procedure` returns, and the milliseconds that it takes.
-fn timed(procedure: Procedure, arguments: &[&Value]) -> Result<(Value, u64)> {
-    let start = Instant::now();
-    Ok((procedure.call(arguments)?, whole_milliseconds(start.elapsed())))
+fn processor_time() -> Duration {
+    ProcessTime::try_now().map(|now| now.as_duration()).unwrap_or_default()
+}
+
+/// What `procedure` returns, and the milliseconds of processor time and of real time that it takes.
+fn timed(procedure: Procedure, arguments: &[&Value]) -> Result<(Value, u64, u64)> {
+    let (used, start) = (processor_time(), Instant::now());
+    let result = procedure.call(arguments)?;
+    Ok((
+        result,
+        whole_milliseconds(processor_time().saturating_sub(used)),
+        whole_milliseconds(start.elapsed()),
+    ))
 }
 
 primitives!(
@@ -70,30 +81,30 @@ primitives!(
         START.with(Instant::elapsed).as_secs_f64() * 1000.0
     }
 
-    /// The whole milliseconds on a clock that never goes back. It runs while the program waits.
+    /// The whole milliseconds of processor time that the program has used.
     #[scheme("current-process-milliseconds", Impure)]
     fn current_process_milliseconds() -> u64 {
-        whole_milliseconds(START.with(Instant::elapsed))
+        whole_milliseconds(processor_time())
     }
 
     /// Does nothing: memory is freed as soon as nothing refers to it.
     #[scheme("collect-garbage", Pure)]
     fn collect_garbage(_request: Option<&Value>) {}
 
-    /// Applies `procedure` to `arguments`. Returns a list of its results, the milliseconds that it
-    /// took (twice, for Racket's processor time and real time), and 0 for garbage collection.
+    /// Applies `procedure` to `arguments`. Returns a list of its results, the milliseconds of processor
+    /// time and of real time that it took, and 0 for garbage collection.
     #[scheme("time-apply", Impure)]
     fn time_apply(procedure: Procedure, arguments: List) -> Result {
-        let (result, taken) = timed(procedure, &Vec::from_iter(arguments))?;
+        let (result, processor, real) = timed(procedure, &Vec::from_iter(arguments))?;
         let results = Value::list(result.results().iter().cloned());
-        Ok(Value::values([results, taken.into(), taken.into(), Value::small(0)]))
+        Ok(Value::values([results, processor.into(), real.into(), Value::small(0)]))
     }
 
     /// Calls `thunk`, and prints how long it took.
     #[scheme("#%time", Impure)]
     fn time(thunk: Procedure) -> Result {
-        let (result, taken) = timed(thunk, &[])?;
-        write_output(&format!("cpu time: {taken} real time: {taken} gc time: 0\n"))?;
+        let (result, processor, real) = timed(thunk, &[])?;
+        write_output(&format!("cpu time: {processor} real time: {real} gc time: 0\n"))?;
         Ok(result)
     }
 );

@@ -5,7 +5,7 @@ use super::lists::{Few, to_list, two};
 use crate::primitive::{Procedure, Rest, arguments, primitives};
 use crate::raise::{Fault, Raise, Result};
 use crate::value::Equivalence::{Eq, Equal, Eqv};
-use crate::value::{Gc, List, Table, Value};
+use crate::value::{Gc, List, Listing, Table, Value};
 
 /// An immutable hash table.
 #[derive(Clone, Copy)]
@@ -21,6 +21,7 @@ pub(super) struct Pairs<'a>(pub List<'a>);
 
 arguments! {
     &'a Table: "hash?" => |value| value.get::<Table>().filter(|table| !table.is_set);
+    &'a Gc<Table>: "hash?" => |value| value.as_gc::<Table>().filter(|table| !table.is_set);
     Immutable<'a>: "(and/c hash? immutable?)" => |value| with_mutability(value, false).map(Immutable);
     Mutable<'a>: "(and/c hash? (not/c immutable?))" => |value| with_mutability(value, true).map(Mutable);
     Pairs<'a>: "(listof pair?)" => |value| {
@@ -229,28 +230,27 @@ primitives!(
         Ok(copy)
     }
 
-    /// The key at a position from `hash-iterate-first` or `hash-iterate-next`. Like its kin, this walks
-    /// the table.
+    /// The key at a position from `hash-iterate-first` or `hash-iterate-next`.
     #[scheme("hash-iterate-key", Pure)]
-    fn key_at(table: &Table, position: usize) -> Result {
+    fn key_at(table: &Gc<Table>, position: usize) -> Result {
         entry_at(table, position).map(|(key, _)| key)
     }
 
     /// The value at `position`.
     #[scheme("hash-iterate-value", Pure)]
-    fn value_at(table: &Table, position: usize) -> Result {
+    fn value_at(table: &Gc<Table>, position: usize) -> Result {
         entry_at(table, position).map(|(_, value)| value)
     }
 
     /// A pair of the key and the value at `position`.
     #[scheme("hash-iterate-pair", Pure)]
-    fn pair_at(table: &Table, position: usize) -> Result {
+    fn pair_at(table: &Gc<Table>, position: usize) -> Result {
         entry_at(table, position).map(|(key, value)| Value::cons(key, value))
     }
 
     /// Two values: the key and the value at `position`.
     #[scheme("hash-iterate-key+value", Pure)]
-    fn both_at(table: &Table, position: usize) -> Result {
+    fn both_at(table: &Gc<Table>, position: usize) -> Result {
         entry_at(table, position).map(|(key, value)| two(key, value))
     }
 );
@@ -263,6 +263,12 @@ fn with_mutability(value: &Value, mutable: bool) -> Option<&Gc<Table>> {
 /// The table that an update made, or `table` itself if it made none.
 pub(super) fn successor(table: &Gc<Table>, made: Option<Table>) -> Value {
     made.map_or_else(|| table.as_value().clone(), Value::from)
+}
+
+/// Whether every key of `part` is a key of `whole`.
+pub(super) fn has_keys_of(whole: &Table, part: &Gc<Table>) -> bool {
+    let keys = Listing::of(part);
+    (0..keys.len()).all(|position| keys.at(position, |entry| whole.contains(&entry.key)))
 }
 
 pub(super) fn entries_of(pairs: Option<Pairs>) -> impl Iterator<Item = (Value, Value)> {
@@ -313,7 +319,9 @@ pub(super) fn map_entries(entries: &[(Value, Value)], procedure: Procedure) -> R
     entries.iter().map(|(key, value)| procedure.call(&[key, value])).collect::<Result<_>>().map(to_list)
 }
 
-fn entry_at(table: &Table, position: usize) -> Result<(Value, Value)> {
-    let missing = || Raise::fault(Fault::Contract, format_args!("no element at index\n  index: {position}"));
-    table.entries().into_iter().nth(position).ok_or_else(missing)
+fn entry_at(table: &Gc<Table>, position: usize) -> Result<(Value, Value)> {
+    if position >= table.len() {
+        return Err(Raise::fault(Fault::Contract, format_args!("no element at index\n  index: {position}")));
+    }
+    Ok(Listing::of(table).at(position, |entry| (entry.key.clone(), entry.value.clone())))
 }

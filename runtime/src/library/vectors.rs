@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::callbacks::Key;
 use super::lists::ordering::sorted;
 use super::lists::search::best;
-use super::lists::{Few, check_length, two};
+use super::lists::{Few, check_length, tabulate, two};
 use crate::primitive::{Argument, Procedure, Rest, arguments, primitives};
 use crate::raise::{Fault, Raise, Result};
 use crate::value::{Boxed, Gc, List, Slot, Value, Vector, note_change};
@@ -55,16 +55,24 @@ primitives!(
     /// A new vector of what `element` gives for each index below `length`.
     #[scheme("build-vector", Makes(Vectors))]
     fn build_vector(length: usize, element: Procedure) -> Result {
-        check_length(length)?;
-        Ok(Value::vector((0..length).map(|at| element.call(&[&at.into()])).collect::<Result<Vec<_>>>()?))
+        tabulate(length, element).map(Value::vector)
     }
 
     /// A new vector of the elements of `list`.
     #[scheme("list->vector", Makes(Vectors))]
     fn from_list(list: List) -> Value {
-        let mut elements = Vec::with_capacity(list.len);
+        let mut elements = Vec::with_capacity(list.length());
         elements.extend(list.into_iter().cloned());
         Value::vector(elements)
+    }
+
+    /// A new vector of the elements of `list` from last to first, and then of `room` times `fill`.
+    #[scheme("#%reversed->vector", Makes(Vectors))]
+    fn from_reversed(list: &Value, room: usize, fill: &Value) -> Result {
+        check_length(room)?;
+        let mut elements: Vec<_> = std::iter::repeat_n(fill, room).chain(list.elements()).cloned().collect();
+        elements.reverse();
+        Ok(Value::vector(elements))
     }
 
     /// A list of the elements of `vector`.
@@ -246,6 +254,7 @@ primitives!(
 
     /// A new mutable box that holds `content`.
     #[scheme("box", Makes(Boxes))]
+    #[inline]
     fn make_box(content: &Value) -> Value {
         Value::boxed(content.clone())
     }

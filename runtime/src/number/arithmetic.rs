@@ -6,6 +6,7 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 
 use super::Number::{self, Big, Float, Ratio, Small};
+use super::small::SmallFraction;
 use super::{Fraction, check_bits, with_exactness};
 use crate::primitive::Argument;
 use crate::raise::{Fault, Raise, Result};
@@ -70,7 +71,7 @@ fn add_mixed(a: &Value, b: &Value) -> Result {
         (Float(x), n) | (n, Float(x)) => (x + n.to_f64()).into(),
         (Big(m), Big(n)) => (m + n).into(),
         (Big(m), Small(n)) | (Small(n), Big(m)) => (m + n).into(),
-        (p, q) => p.to_fraction()?.join(&q.to_fraction()?, |m, n| m + n)?,
+        (p, q) => exactly(p, q, SmallFraction::plus, |p, q| p.join(&q, |m, n| m + n))?,
     })
 }
 
@@ -81,7 +82,8 @@ fn subtract_mixed(a: &Value, b: &Value) -> Result {
         (Float(_), _) => a.clone(),
         (Big(m), Big(n)) => (m - n).into(),
         (Big(m), Small(n)) => (m - n).into(),
-        (p, q) => p.to_fraction()?.join(&q.to_fraction()?, |m, n| m - n)?,
+        (Small(m), Big(n)) => (m - n).into(),
+        (p, q) => exactly(p, q, SmallFraction::minus, |p, q| p.join(&q, |m, n| m - n))?,
     })
 }
 
@@ -93,17 +95,31 @@ fn multiply_mixed(a: &Value, b: &Value) -> Result {
         (Small(m), Small(n)) => BigInt::from(i128::from(m) * i128::from(n)).into(),
         (Big(m), Small(n)) | (Small(n), Big(m)) => check_bits(m.bits()).map(|()| m * n)?.into(),
         (Big(m), Big(n)) => check_bits(m.bits() + n.bits()).map(|()| m * n)?.into(),
-        (p, q) => p.to_fraction()?.times(&q.to_fraction()?)?,
+        (p, q) => exactly(p, q, SmallFraction::times, |p, q| p.times(&q))?,
     })
 }
 
 fn divide_mixed(a: &Value, b: &Value) -> Result {
-    let exactly = |p: Fraction, q: Fraction| p.times(&q.reciprocal());
+    let over = |p: Fraction, q: Fraction| p.times(&q.reciprocal());
     match (Number::expect(a)?, Number::expect(b)?) {
         (_, Small(0)) => Err(division_by_zero()),
         (Small(0), _) => Ok(Value::small(0)),
-        (p @ Float(_), q) | (p, q @ Float(_)) => scale(p, q, |x, y| x / y, exactly),
-        (p, q) => exactly(p.to_fraction()?, q.to_fraction()?),
+        (p @ Float(_), q) | (p, q @ Float(_)) => scale(p, q, |x, y| x / y, over),
+        (p, q) => exactly(p, q, SmallFraction::over, over),
+    }
+}
+
+/// Works on the exact values of two numbers, in machine words if they fit.
+#[inline(always)]
+fn exactly<T>(
+    p: Number,
+    q: Number,
+    small: impl Fn(SmallFraction, SmallFraction) -> T,
+    any: impl Fn(Fraction, Fraction) -> Result<T>,
+) -> Result<T> {
+    match SmallFraction::both(p, q) {
+        Some((p, q)) => Ok(small(p, q)),
+        None => any(p.to_fraction()?, q.to_fraction()?),
     }
 }
 
@@ -165,8 +181,10 @@ fn left_over(
 
 #[inline]
 fn integer_operands<'a>(a: &'a Value, b: &'a Value) -> Result<(Number<'a>, Number<'a>)> {
+    if b.as_small() == Some(0) {
+        return Err(division_by_zero());
+    }
     match (Number::integer(a)?, Number::integer(b)?) {
-        (_, Small(0)) => Err(division_by_zero()),
         (_, Float(0.0)) => Err(Raise::fault(Fault::DivideByZero, format_args!("undefined for {b:?}"))),
         operands => Ok(operands),
     }
@@ -197,6 +215,6 @@ fn compare_mixed(a: &Value, b: &Value) -> Result<Option<Ordering>> {
         (Big(m), Big(n)) => Some(m.cmp(n)),
         (p @ Big(_), Small(_)) => p.sign().partial_cmp(&0.0),
         (Small(_), q @ Big(_)) => 0.0.partial_cmp(&q.sign()),
-        (p, q) => Some(p.to_fraction()?.compare(&q.to_fraction()?)),
+        (p, q) => Some(exactly(p, q, SmallFraction::compare, |p, q| Ok(p.compare(&q)))?),
     })
 }

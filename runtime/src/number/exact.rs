@@ -6,8 +6,10 @@ use std::cmp::Ordering;
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_rational::BigRational;
+use num_traits::float::FloatCore;
 use num_traits::{One, Signed, ToPrimitive, Zero};
 
+use super::small_gcd;
 use crate::raise::{Fault, Raise, Result};
 use crate::value::Value;
 
@@ -50,21 +52,41 @@ impl<'a> Fraction<'a> {
         Self { numer: Cow::Owned(numer), denom: Cow::Owned(denom) }
     }
 
+    /// The value of `x`, unless it is infinite or NaN.
+    pub fn of_float(x: f64) -> Option<Self> {
+        let (mantissa, exponent, sign) = x.is_finite().then(|| x.integer_decode())?;
+        let Some(odd) = mantissa.checked_shr(mantissa.trailing_zeros()) else {
+            return Some(Self::whole(Cow::Owned(BigInt::ZERO)));
+        };
+        let exponent = i32::from(exponent) + mantissa.trailing_zeros() as i32;
+        let numer = BigInt::from(odd as i64 * i64::from(sign)) << exponent.max(0);
+        Some(Self { numer: Cow::Owned(numer), denom: Cow::Owned(BigInt::one() << (-exponent).max(0)) })
+    }
+
     /// The size of the larger half.
     pub fn bits(&self) -> u64 {
         self.numer.bits().max(self.denom.bits())
     }
 
-    /// The sum or the difference, as `join` decides.
+    /// The sum or the difference, as `join` decides. Only a factor that the denominators share can
+    /// cancel, so no divisor of two long numbers is sought unless both operands are long.
     pub fn join(&self, other: &Self, join: fn(BigInt, BigInt) -> BigInt) -> Result {
         check_bits(self.denom.bits() + other.denom.bits())?;
-        let numer = join(&*self.numer * &*other.denom, &*other.numer * &*self.denom);
-        Ok(Self::reduce(numer, &*self.denom * &*other.denom).into())
+        let shared = gcd(&self.denom, &other.denom);
+        let own = without(&self.denom, &shared);
+        let numer = join(&*self.numer * &*without(&other.denom, &shared), &*other.numer * &*own);
+        let common = gcd(&numer, &shared);
+        let denom = Cow::Owned(&*own * &*without(&other.denom, &common));
+        Ok(Fraction { numer: without(&numer, &common), denom }.into())
     }
 
+    /// The product. Each numerator is first cancelled against the other denominator.
     pub fn times(&self, other: &Self) -> Result {
         check_bits(self.bits() + other.bits())?;
-        Ok(Self::reduce(&*self.numer * &*other.numer, &*self.denom * &*other.denom).into())
+        let (g, h) = (gcd(&self.numer, &other.denom), gcd(&other.numer, &self.denom));
+        let numer = Cow::Owned(&*without(&self.numer, &g) * &*without(&other.numer, &h));
+        let denom = Cow::Owned(&*without(&self.denom, &h) * &*without(&other.denom, &g));
+        Ok(Self { numer, denom }.into())
     }
 
     /// One over this, which is not zero.
@@ -102,13 +124,21 @@ impl From<Fraction<'_>> for Value {
     }
 }
 
+/// `n` divided by one of its factors.
+fn without<'a>(n: &'a BigInt, factor: &BigInt) -> Cow<'a, BigInt> {
+    if factor.is_one() { Cow::Borrowed(n) } else { Cow::Owned(n / factor) }
+}
+
 /// The greatest common divisor, by Euclid's method: unlike the binary one, it is quick when one
 /// operand is much the smaller.
 pub(crate) fn gcd(a: &BigInt, b: &BigInt) -> BigInt {
     let (mut a, mut b) = (Cow::Borrowed(a.magnitude()), Cow::Borrowed(b.magnitude()));
     while !b.is_zero() {
+        if b.is_one() {
+            return BigInt::one();
+        }
         if let (Some(m), Some(n)) = (a.to_u64(), b.to_u64()) {
-            return m.gcd(&n).into();
+            return small_gcd(m, n).into();
         }
         let rest = &*a % &*b;
         (a, b) = (b, Cow::Owned(rest));

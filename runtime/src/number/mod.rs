@@ -7,6 +7,7 @@
 mod arithmetic;
 mod exact;
 mod powers;
+mod small;
 mod text;
 
 use std::borrow::Cow;
@@ -17,12 +18,13 @@ use num_traits::{Signed, ToPrimitive};
 
 use crate::primitive::arguments;
 use crate::raise::{Fault, Raise, Result};
-use crate::value::{Value, View};
+use crate::value::Value;
 
 pub use arithmetic::{add, compare, divide, modulo, multiply, negate, quotient, remainder, subtract};
 pub use exact::MAX_BITS;
 pub(crate) use exact::{Fraction, Rounding, check_bits, gcd};
 pub(crate) use powers::{complex_result, expt, ln, sqrt};
+pub(crate) use small::small_gcd;
 pub use text::{parse, to_string};
 
 /// A number taken apart.
@@ -64,11 +66,7 @@ impl<'a> Number<'a> {
         if let Some(x) = value.as_float() {
             return Some(Self::Float(x));
         }
-        match value.view() {
-            View::Big(n) => Some(Self::Big(n)),
-            View::Ratio(q) => Some(Self::Ratio(q)),
-            _ => None,
-        }
+        value.get().map(Self::Big).or_else(|| value.get().map(Self::Ratio))
     }
 
     /// The number, or the error of an operation that is only defined on the real line.
@@ -93,7 +91,7 @@ impl<'a> Number<'a> {
         match self {
             Self::Small(n) => n as f64,
             Self::Big(n) => n.to_f64().unwrap_or(f64::NAN),
-            Self::Ratio(q) => q.to_f64().unwrap_or(f64::NAN),
+            Self::Ratio(q) => small::to_f64(q),
             Self::Float(x) => x,
         }
     }
@@ -106,9 +104,7 @@ impl<'a> Number<'a> {
             Self::Ratio(q) => Fraction { numer: Cow::Borrowed(q.numer()), denom: Cow::Borrowed(q.denom()) },
             Self::Float(x) => {
                 let problem = || format!("no exact representation for {:?}", Value::float(x));
-                let q = BigRational::from_float(x).ok_or_else(|| Raise::fault(Fault::Contract, problem()))?;
-                let (numer, denom) = q.into_raw();
-                Fraction { numer: Cow::Owned(numer), denom: Cow::Owned(denom) }
+                Fraction::of_float(x).ok_or_else(|| Raise::fault(Fault::Contract, problem()))?
             }
         })
     }

@@ -36,11 +36,13 @@ impl Value {
     }
 
     /// A new mutable box.
+    #[inline]
     pub fn boxed(content: Self) -> Self {
         Self::new(Boxed { slot: Slot::new(content), mutable: true })
     }
 
     /// What `values` returns.
+    #[inline]
     pub fn values(results: impl IntoIterator<Item = Self, IntoIter: ExactSizeIterator>) -> Self {
         let mut results = results.into_iter();
         if results.len() == 1
@@ -52,6 +54,7 @@ impl Value {
     }
 
     /// The results that this stands for: those given to `values`, or else just itself.
+    #[inline]
     pub fn results(&self) -> &[Self] {
         self.as_gc::<Tuple>().map_or(std::slice::from_ref(self), Gc::fields)
     }

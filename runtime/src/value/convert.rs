@@ -36,6 +36,12 @@ impl From<BigInt> for Value {
     }
 }
 
+impl From<&BigInt> for Value {
+    fn from(n: &BigInt) -> Self {
+        i64::try_from(n).map_or_else(|_| Self::new(n.clone()), Self::from)
+    }
+}
+
 impl From<BigRational> for Value {
     fn from(q: BigRational) -> Self {
         if q.is_integer() { q.into_raw().0.into() } else { Self::new(q) }
@@ -72,8 +78,13 @@ impl From<()> for Value {
 
 impl From<&str> for Value {
     fn from(text: &str) -> Self {
-        // Bytes can be counted beforehand, so the string is allocated once.
-        if text.is_ascii() { Self::string(text.bytes().map(char::from)) } else { Self::string(text.chars()) }
+        // The characters are counted beforehand, so the string is allocated once.
+        if text.is_ascii() {
+            return Self::string(text.bytes().map(char::from));
+        }
+        let mut chars = Vec::with_capacity(text.chars().count());
+        text.chars().for_each(|c| chars.push(c));
+        Self::string(chars)
     }
 }
 

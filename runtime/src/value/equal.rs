@@ -1,7 +1,10 @@
 //! `eq?`, `eqv?` and `equal?`, and the likeness by which the search merges states.
 
+use std::any::Any;
+
 use rustc_hash::FxHashSet;
 
+use super::hash::remembered;
 use super::{Equivalence, Store, Str, Table, Value, View};
 use crate::library::bytes::Bytes;
 use crate::stack::check_stack;
@@ -36,8 +39,13 @@ impl Value {
     }
 
     /// Scheme's `eqv?`.
+    #[inline]
     pub fn is_eqv(&self, other: &Self) -> bool {
-        self.is_eq(other)
+        self.is(other) || (self.bits() | other.bits()) & 1 == 0 && self.is_same_number_or_procedure(other)
+    }
+
+    fn is_same_number_or_procedure(&self, other: &Self) -> bool {
+        self.is_same_procedure(other)
             || match (self.view(), other.view()) {
                 (View::Float(x), View::Float(y)) => x.to_bits() == y.to_bits() || x.is_nan() && y.is_nan(),
                 (View::Big(m), View::Big(n)) => m == n,
@@ -71,9 +79,13 @@ struct Comparison {
 }
 
 impl Comparison {
+    /// Compares two values that are not one word.
     fn run(a: &Value, b: &Value, sense: Sense) -> bool {
         if let (Some(s), Some(t)) = (a.get::<Str>(), b.get::<Str>()) {
             return same_strings(s, t, sense);
+        }
+        if a.as_symbol().is_some() || a.as_char().is_some() {
+            return false;
         }
         let mut comparison =
             Self { sense, pending: Vec::new(), containers: 0, assumed: FxHashSet::default() };
@@ -135,9 +147,12 @@ impl Comparison {
             (View::Procedure(f), View::Procedure(g)) if self.sense == Sense::State => {
                 std::ptr::eq(*f.head, *g.head) && self.compare_all(f.fields, g.fields, depth)
             }
-            (View::Opaque(_), View::Opaque(_)) => match (a.as_opaque::<Bytes>(), b.as_opaque::<Bytes>()) {
+            (View::Opaque(x), View::Opaque(y)) => match (a.as_opaque::<Bytes>(), b.as_opaque::<Bytes>()) {
                 (Some(s), Some(t)) => !by_identity(Store::Strings, true) && *s.get() == *t.get(),
-                _ => false,
+                _ => {
+                    <dyn Any>::type_id(&**x) == <dyn Any>::type_id(&**y)
+                        && x.content().zip(y.content()).is_some_and(|(p, q)| p.same(&q, Sense::State))
+                }
             },
             _ => a.is_eqv(b),
         }
@@ -187,6 +202,5 @@ fn same_strings(s: &Str, t: &Str, sense: Sense) -> bool {
 
 #[inline]
 fn hashes_differ(a: &Value, b: &Value) -> bool {
-    let (Some(x), Some(y)) = (a.hash_cache(), b.hash_cache()) else { return false };
-    x.get() != y.get() && x.get() != 0 && y.get() != 0
+    remembered(a).zip(remembered(b)).is_some_and(|(x, y)| x != y)
 }

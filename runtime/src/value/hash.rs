@@ -3,6 +3,8 @@
 //! A pair or object that holds nothing changeable has the same hash in either sense, and remembers
 //! it, so hashing a list that grew by one pair costs one step. No hash of such data depends on an
 //! address: what is known by identity alone gets a serial number when it is first hashed.
+//!
+//! The hash of a pair is odd just if the pair starts a proper list. So one place remembers both facts.
 
 use std::cell::Cell;
 use std::hash::{BuildHasher, Hash, Hasher};
@@ -16,6 +18,8 @@ use crate::library::bytes::Bytes;
 const RECURSION: u32 = 24;
 /// Changeable containers nested deeper than this add nothing to a hash, so a cycle ends.
 const CHANGEABLE_DEPTH: u32 = 3;
+/// What a pair remembers in place of its hash, if it is only known to start a proper list.
+pub(super) const UNHASHED_LIST: u32 = 1;
 const PAIR: u32 = 1;
 const VECTOR: u32 = 2;
 const BOX: u32 = 3;
@@ -25,13 +29,13 @@ thread_local! {
     static SERIAL: Cell<u64> = const { Cell::new(0) };
 }
 
-/// Folds `word` into `hash`. The result is never zero.
+/// Folds `word` into `hash`. The result is at least 2.
 #[inline(always)]
 pub fn mix(hash: u32, word: u64) -> u32 {
     let product =
         u128::from(word ^ u64::from(hash).rotate_left(32) ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
     let folded = product as u64 ^ (product >> 64) as u64;
-    (((folded >> 32) ^ folded) as u32).max(1)
+    (((folded >> 32) ^ folded) as u32).max(2)
 }
 
 impl Value {
@@ -48,10 +52,16 @@ impl Hash for Value {
     }
 }
 
+/// The hash that a pair or object has remembered.
+#[inline(always)]
+pub(super) fn remembered(value: &Value) -> Option<u32> {
+    Some(value.hash_cache()?.get()).filter(|&hash| hash > UNHASHED_LIST)
+}
+
 #[inline(always)]
 fn known(value: &Value) -> Option<u32> {
     match value.hash_cache() {
-        Some(cache) => Some(cache.get()).filter(|&hash| hash != 0),
+        Some(_) => remembered(value),
         None if value.as_small().is_none() && value.as_float().is_some_and(f64::is_nan) => Some(1),
         None => Some(mix(0, value.bits() as u64)),
     }
@@ -61,11 +71,18 @@ fn unknown(value: &Value, sense: Sense) -> u32 {
     of_pairs(value, RECURSION).unwrap_or_else(|| of_any(value, sense))
 }
 
+/// Ends the hash of a pair.
+#[inline(always)]
+fn with_tail(hash: u32, tail: &Value, tail_hash: u32) -> u32 {
+    let is_list = if tail.is_pair() { tail_hash & 1 } else { tail.is_null().into() };
+    mix(hash, tail_hash.into()) & !1 | is_list
+}
+
 /// The usual case: a few new pairs on top of data whose hash is known.
 fn of_pairs(value: &Value, depth: u32) -> Option<u32> {
     let pair = value.as_pair()?;
     let half = |half| known(half).or_else(|| of_pairs(half, depth.checked_sub(1)?));
-    let hash = mix(mix(PAIR, half(&pair.car)?.into()), half(&pair.cdr)?.into());
+    let hash = with_tail(mix(PAIR, half(&pair.car)?.into()), &pair.cdr, half(&pair.cdr)?);
     value.hash_cache()?.set(hash);
     Some(hash)
 }
@@ -146,19 +163,22 @@ impl Visit {
             View::Str(string) => (of_rust(&*string.chars()), 0),
             View::Symbol(symbol) => (of_rust(&symbol.0), 0),
             View::Keyword(keyword) => (of_rust(&keyword.0), 0),
-            _ => match value.as_opaque::<Bytes>() {
-                Some(bytes) => (of_rust(&*bytes.get()), 0),
-                None => (mix(0, SERIAL.replace(SERIAL.get() + 1)), 0),
+            View::Opaque(opaque) => match (value.as_opaque::<Bytes>(), opaque.content()) {
+                (Some(bytes), _) => (of_rust(&*bytes.get()), 0),
+                (_, Some(content)) => (mix(0, content.hash_in(Sense::State).into()), 0),
+                _ => (next_serial(), 0),
             },
+            _ => (next_serial(), 0),
         };
         Self { value, hash, lasting: !can_change, parts: 0..parts, entries, sense, changeable }
     }
 
     /// Takes in the hash of the latest part.
     fn absorb(&mut self, part: u32) {
-        self.hash = match self.entries.get(self.parts.start - 1) {
-            Some(&(code, _)) => with_entry(self.hash, code, part),
-            None => mix(self.hash, part.into()),
+        self.hash = match (self.entries.get(self.parts.start - 1), self.value.as_pair()) {
+            (Some(&(code, _)), _) => with_entry(self.hash, code, part),
+            (_, Some(pair)) if self.parts.is_empty() => with_tail(self.hash, &pair.cdr, part),
+            _ => mix(self.hash, part.into()),
         };
     }
 
@@ -189,6 +209,10 @@ fn of_entries(table: &Table, unknown: &mut Vec<(u32, Value)>) -> u32 {
 /// is never zero.
 fn with_entry(hash: u32, code: u32, value: u32) -> u32 {
     hash.wrapping_add(mix(code, value.into()) << 1)
+}
+
+fn next_serial() -> u32 {
+    mix(0, SERIAL.replace(SERIAL.get() + 1))
 }
 
 fn of_rust(data: impl Hash) -> u32 {

@@ -20,10 +20,12 @@ pub use hash::mix;
 pub use list::{Elements, List};
 pub use mutation::{Store, declare_changes, epoch, note_change};
 pub use structs::StructType;
+pub(crate) use table::Listing;
 pub use table::{Equivalence, Table};
+pub(crate) use text::encoded;
 pub use text::{Keyword, Str, Symbol};
 
-/// A kind of value that is known by its identity alone, such as a port or a promise.
+/// A kind of value that programs cannot take apart, such as a port or a promise.
 pub trait Opaque: Any {
     /// Writes the value as Racket does, for example `#<promise>`.
     fn describe(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result;
@@ -33,6 +35,11 @@ pub trait Opaque: Any {
 
     /// Drops those values, once nothing can reach it.
     fn let_go(&self) {}
+
+    /// What decides whether two of this kind are `equal?`. Without it, their identity does.
+    fn content(&self) -> Option<Value> {
+        None
+    }
 }
 
 impl Value {
@@ -42,6 +49,7 @@ impl Value {
     }
 
     /// What [`opaque`](Self::opaque) wrapped, if it is a `T`.
+    #[inline]
     pub fn as_opaque<T: Opaque>(&self) -> Option<&T> {
         let payload: &dyn Any = &**self.get::<Box<dyn Opaque>>()?;
         payload.downcast_ref()

@@ -1,6 +1,6 @@
 //! Strings, symbols and keywords.
 
-use std::cell::{Ref, RefCell};
+use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::hash::BuildHasher;
 use std::thread::LocalKey;
 
@@ -13,12 +13,19 @@ use crate::heap::prepare_thread;
 /// A string, indexed by code point.
 pub struct Str {
     /// The characters. They are borrowed mutably only for the moment of a `string-set!`.
-    pub chars: RefCell<Box<[char]>>,
+    chars: RefCell<Box<[char]>>,
+    edits: Cell<u32>,
     /// Whether `string-set!` is allowed.
     pub mutable: bool,
 }
 
 impl Str {
+    /// A string of `chars`.
+    #[inline]
+    pub fn new(chars: Box<[char]>, mutable: bool) -> Self {
+        Self { chars: RefCell::new(chars), edits: Cell::new(0), mutable }
+    }
+
     /// The characters.
     #[inline]
     pub fn chars(&self) -> Ref<'_, [char]> {
@@ -27,8 +34,31 @@ impl Str {
 
     /// The characters as Rust text.
     pub fn text(&self) -> String {
-        self.chars().iter().collect()
+        encoded(&self.chars())
     }
+
+    /// The characters, to be changed.
+    #[inline]
+    pub(crate) fn edit(&self) -> RefMut<'_, Box<[char]>> {
+        self.edits.set(self.edits.get().wrapping_add(1));
+        self.chars.borrow_mut()
+    }
+
+    /// A number that stays the same for as long as the characters do.
+    pub(crate) fn edition(&self) -> u32 {
+        self.edits.get()
+    }
+}
+
+/// `chars` in UTF-8.
+pub(crate) fn encoded(chars: &[char]) -> String {
+    // Both passes over ASCII work on many characters at once.
+    if chars.iter().fold(0, |all, &c| all | u32::from(c)) < 0x80 {
+        return String::from_utf8(chars.iter().map(|&c| c as u8).collect()).expect("ASCII is UTF-8");
+    }
+    let mut text = String::with_capacity(chars.iter().map(|c| c.len_utf8()).sum());
+    text.extend(chars);
+    text
 }
 
 /// A symbol.
@@ -45,7 +75,7 @@ thread_local! {
 impl Value {
     /// A new mutable string.
     pub fn string(chars: impl IntoIterator<Item = char>) -> Self {
-        Self::new(Str { chars: RefCell::new(chars.into_iter().collect()), mutable: true })
+        Self::new(Str::new(chars.into_iter().collect(), true))
     }
 
     /// The one symbol with this name.
@@ -59,6 +89,7 @@ impl Value {
     }
 
     /// The name, if this is a symbol.
+    #[inline]
     pub fn as_symbol(&self) -> Option<&str> {
         self.get::<Symbol>().map(|symbol| &*symbol.0)
     }

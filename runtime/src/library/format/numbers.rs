@@ -2,14 +2,14 @@
 //! numbers that they are, and a tie is rounded away from zero.
 
 use num_bigint::{BigInt, BigUint};
-use num_rational::BigRational;
 
 use super::Padding;
 use crate::library::strings::allowed_length;
+use crate::number::{Fraction, Number};
 use crate::primitive::{Argument, arguments, primitives};
 use crate::procedure;
 use crate::raise::Result;
-use crate::value::{Str, Value, View};
+use crate::value::{Str, Value};
 
 /// The most digits that may be asked for after the point.
 const MOST_DIGITS: usize = 100_000;
@@ -75,13 +75,8 @@ fn indicator(value: &Value) -> Option<[String; 2]> {
 
 arguments! {
     Rational: "rational?" => |value| {
-        let (numerator, denominator) = match value.view() {
-            View::Small(n) => (n.into(), 1.into()),
-            View::Big(n) => (n.clone(), 1.into()),
-            View::Ratio(q) => q.clone().into_raw(),
-            View::Float(x) => BigRational::from_float(x)?.into_raw(),
-            _ => return None,
-        };
+        let Fraction { numer, denom } = Number::of(value)?.to_fraction().ok()?;
+        let (numerator, denominator) = (numer.into_owned(), denom.into_owned());
         let negative = numerator < BigInt::ZERO || value.as_float().is_some_and(f64::is_sign_negative);
         Some(Rational { negative, numerator: numerator.into_parts().1, denominator: denominator.into_parts().1 })
     };

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Few, check_length, copy_onto, to_list};
+use super::{Few, check_length, copy_onto, tabulate, to_list};
 use crate::number::{self, Number};
 use crate::primitive::{Argument, Procedure, Rest, primitives};
 use crate::raise::{Raise, Result};
@@ -30,8 +30,7 @@ primitives!(
     /// A list of what `element` gives for each index below `length`.
     #[scheme("build-list", Pure)]
     fn build_list(length: usize, element: Procedure) -> Result {
-        check_length(length)?;
-        (0..length).map(|at| element.call(&[&at.into()])).collect::<Result<_>>().map(to_list)
+        tabulate(length, element).map(Value::list)
     }
 
     /// The numbers from `start` up to, but without, `end`, `step` apart. `step` is 1 if left out.
@@ -96,25 +95,16 @@ primitives!(
     /// of `before_last`.
     #[scheme("#%add-between", Pure)]
     fn add_between(list: List, between: List, before_last: List) -> Result {
-        check_length(list.len.saturating_mul(between.len))?;
+        let length = list.length();
+        check_length(length.saturating_mul(between.length()))?;
         let mut elements = Few::new();
         for (at, element) in list.into_iter().enumerate() {
             if at > 0 {
-                elements.extend(if at + 1 == list.len { before_last } else { between }.into_iter().cloned());
+                elements.extend(if at + 1 == length { before_last } else { between }.into_iter().cloned());
             }
             elements.push(element.clone());
         }
         Ok(to_list(elements))
-    }
-
-    /// Whichever of `a` and `b` is not `#f`, if just one of them is; otherwise `#f`.
-    #[scheme("xor", Pure)]
-    fn xor(a: &Value, b: &Value) -> Value {
-        match (a.is_true(), b.is_true()) {
-            (true, true) => Value::FALSE,
-            (true, false) => a.clone(),
-            (false, _) => b.clone(),
-        }
     }
 );
 
@@ -122,22 +112,41 @@ pub(super) fn concatenate(lists: Rest) -> Result {
     let Some((&last, others)) = lists.split_last() else { return Ok(Value::NULL) };
     let mut length = 0;
     others.iter().try_rfold(last.clone(), |tail, list| {
-        let list = List::expect(list)?;
-        length += list.len;
+        let count = list.length().ok_or_else(|| Raise::contract("list?", list))?;
+        length += count;
         check_length(length)?;
-        Ok(copy_onto(list.value, list.len, tail))
+        Ok(copy_onto(list, count, tail))
     })
+}
+
+/// Evenly spaced small integers.
+#[derive(Clone, Copy)]
+pub(crate) struct Steps {
+    pub start: i64,
+    pub step: i64,
+    pub count: usize,
+}
+
+impl Steps {
+    /// Those from `start` to `end`, if all three are small integers and `step` is not zero.
+    pub fn between(start: &Value, end: &Value, step: &Value, inclusive: bool) -> Option<Self> {
+        let (start, step) = (start.as_small()?, step.as_small().filter(|&step| step != 0)?);
+        let span = (end.as_small()? - start) * step.signum() - i64::from(!inclusive);
+        let count = if span < 0 { 0 } else { (span / step.abs()) as usize + 1 };
+        (count <= Value::SMALL_MAX as usize).then_some(Self { start, step, count })
+    }
+
+    #[inline]
+    pub fn at(self, index: usize) -> Value {
+        Value::small(self.start + index as i64 * self.step)
+    }
 }
 
 fn progression(start: &Value, end: &Value, step: Option<&Value>, inclusive: bool) -> Result {
     let step = step.unwrap_or(const { &Value::small(1) });
-    if let (Some(start), Some(end), Some(step @ (..=-1 | 1..))) =
-        (start.as_small(), end.as_small(), step.as_small())
-    {
-        let span = (end - start) * step.signum() - i64::from(!inclusive);
-        let length = if span < 0 { 0 } else { (span / step.abs()) as usize + 1 };
-        check_length(length)?;
-        return Ok(Value::list((0..length as i64).map(|at| Value::small(start + at * step))));
+    if let Some(steps) = Steps::between(start, end, step, inclusive) {
+        check_length(steps.count)?;
+        return Ok(Value::list((0..steps.count).map(|index| steps.at(index))));
     }
     let (_, _, stride) = (Number::real(start)?, Number::real(end)?, Number::real(step)?);
     let span = Number::real(&number::subtract(end, start)?)?.to_f64();

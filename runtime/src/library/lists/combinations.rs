@@ -10,7 +10,7 @@ primitives!(
     #[scheme("cartesian-product", Pure)]
     fn cartesian_product(lists: Rest) -> Result {
         let lists = lists.iter().map(|list| List::expect(list)).collect::<Result<Vec<_>>>()?;
-        let count = lists.iter().fold(1, |count, list| list.len.saturating_mul(count));
+        let count = lists.iter().fold(1, |count, list| list.length().saturating_mul(count));
         if count == 0 {
             return Ok(Value::NULL);
         }
@@ -28,7 +28,7 @@ primitives!(
         let elements: Vec<_> = list.into_iter().collect();
         match size {
             None => subsets(&elements),
-            Some(size) if size > list.len => Ok(Value::NULL),
+            Some(size) if size > elements.len() => Ok(Value::NULL),
             Some(size) => subsets_of_size(&elements, size),
         }
     }
@@ -36,7 +36,7 @@ primitives!(
     /// Every ordering of the elements of `list`.
     #[scheme("permutations", Pure)]
     fn permutations(list: List) -> Result {
-        check_length((1..=list.len).fold(1, usize::saturating_mul))?;
+        check_length((1..=list.length()).fold(1, usize::saturating_mul))?;
         let mut orderings = Value::NULL;
         permute(&mut list.into_iter().collect(), Value::NULL, &mut orderings);
         Ok(orderings)

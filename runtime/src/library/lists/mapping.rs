@@ -9,17 +9,18 @@ use crate::primitive::{Procedure, Rest, primitives};
 use crate::raise::Result;
 use crate::value::{List, Value};
 
-/// A list no longer than this is mapped by recursion, which needs no buffer.
+/// This many elements are mapped by recursion, which needs no buffer.
 const SHORT: usize = 16;
 
 primitives!(
     /// A list of what `procedure` gives for the elements of the lists at each position.
     #[scheme("map", Pure)]
     fn map(procedure: Procedure, list: List, lists: Rest) -> Result {
-        if lists.is_empty() && list.len <= SHORT {
-            return map_short(procedure, list.value);
+        if lists.is_empty() {
+            map_short(procedure, list, SHORT)
+        } else {
+            map_buffered(procedure, list, lists)
         }
-        map_buffered(procedure, list, lists)
     }
 
     /// Like `map`, but appends the results.
@@ -69,12 +70,11 @@ primitives!(
     /// Like `foldl`, but from right to left.
     #[scheme("foldr", Pure)]
     fn foldr(combine: Procedure, initial: &Value, list: List, lists: Rest) -> Result {
-        let mut cells = Few::new();
+        let mut cells: Few<&Value> = Few::new();
         each_row(list, lists, |row| {
-            row.iter().for_each(|&element| cells.push(element.clone()));
+            row.iter().for_each(|&element| cells.push(element));
             Ok(())
         })?;
-        let cells: Few<&Value> = cells.iter().collect();
         cells.rchunks(lists.len() + 1).try_fold(initial.clone(), |so_far, row| step(combine, row, &so_far))
     }
 
@@ -101,9 +101,12 @@ primitives!(
     }
 );
 
-fn map_short(procedure: Procedure, list: &Value) -> Result {
-    let Some(pair) = list.as_pair() else { return Ok(Value::NULL) };
-    Ok(Value::cons(procedure.call(&[&pair.car])?, map_short(procedure, &pair.cdr)?))
+fn map_short(procedure: Procedure, list: List, room: usize) -> Result {
+    let Some(pair) = list.value.as_pair() else { return Ok(Value::NULL) };
+    if room == 0 {
+        return map_buffered(procedure, list, &[]);
+    }
+    Ok(Value::cons(procedure.call(&[&pair.car])?, map_short(procedure, List { value: &pair.cdr }, room - 1)?))
 }
 
 /// Out of line, so that a recursion through `map` does not carry the buffer in every frame.
@@ -116,7 +119,6 @@ fn map_buffered(procedure: Procedure, list: List, lists: Rest) -> Result {
 
 #[inline]
 fn map_into(results: &mut Few<Value>, procedure: Procedure, list: List, lists: Rest) -> Result<()> {
-    results.reserve(list.len);
     each_row(list, lists, |row| procedure.call(row).map(|result| results.push(result)))
 }
 

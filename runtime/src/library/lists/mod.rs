@@ -12,7 +12,7 @@ use std::ops::ControlFlow;
 
 use smallvec::SmallVec;
 
-use crate::primitive::{Argument, Rest};
+use crate::primitive::{Argument, Procedure, Rest};
 use crate::raise::{Fault, Raise, Result};
 use crate::value::{List, Value};
 
@@ -43,6 +43,16 @@ pub(crate) fn to_list(mut elements: Few<Value>) -> Value {
         list = Value::cons(element, list);
     }
     list
+}
+
+/// What `element` gives for each index below `length`.
+pub(crate) fn tabulate(length: usize, element: Procedure) -> Result<Vec<Value>> {
+    check_length(length)?;
+    let mut elements = Vec::with_capacity(length);
+    for index in 0..length as i64 {
+        elements.push(element.call(&[&Value::small(index)])?);
+    }
+    Ok(elements)
 }
 
 pub(crate) fn two(first: Value, second: Value) -> Value {
@@ -103,16 +113,20 @@ fn improper(list: &Value) -> Raise {
 
 /// Shows `visit` the elements of lists of one length, position by position.
 #[inline]
-pub(crate) fn each_row(first: List, others: Rest, mut visit: impl FnMut(Rest) -> Result<()>) -> Result<()> {
+pub(crate) fn each_row<'a>(
+    first: List<'a>,
+    others: Rest<'a>,
+    mut visit: impl FnMut(&[&'a Value]) -> Result<()>,
+) -> Result<()> {
     rows_until(first, others, |row| visit(row).map(ControlFlow::Continue))
 }
 
 /// Like [`each_row`], but `visit` may stop it.
 #[inline]
-fn rows_until(
-    first: List,
-    others: Rest,
-    mut visit: impl FnMut(Rest) -> Result<ControlFlow<()>>,
+fn rows_until<'a>(
+    first: List<'a>,
+    others: Rest<'a>,
+    mut visit: impl FnMut(&[&'a Value]) -> Result<ControlFlow<()>>,
 ) -> Result<()> {
     if !others.is_empty() {
         return wide_rows_until(first, others, &mut visit);
@@ -126,25 +140,25 @@ fn rows_until(
 }
 
 #[inline(never)]
-fn wide_rows_until(
-    first: List,
-    others: Rest,
-    visit: &mut dyn FnMut(Rest) -> Result<ControlFlow<()>>,
+fn wide_rows_until<'a>(
+    first: List<'a>,
+    others: Rest<'a>,
+    visit: &mut dyn FnMut(&[&'a Value]) -> Result<ControlFlow<()>>,
 ) -> Result<()> {
-    let mut columns = Few::from_iter([first.into_iter()]);
-    for other in others {
-        let other = List::expect(other)?;
-        if other.len != first.len {
-            let lengths = format!("first list length: {}\n  other list length: {}", first.len, other.len);
-            return Err(Raise::fault(Fault::Contract, format!("all lists must have same size\n  {lengths}")));
-        }
-        columns.push(other.into_iter());
+    let others = others.iter().map(|other| List::expect(other)).collect::<Result<Few<_>>>()?;
+    let length = first.length();
+    if let Some(other) = others.iter().map(|other| other.length()).find(|&other| other != length) {
+        let lengths = format!("first list length: {length}\n  other list length: {other}");
+        return Err(Raise::fault(Fault::Contract, format!("all lists must have same size\n  {lengths}")));
     }
-    let mut row = Few::new();
-    for _ in 0..first.len {
-        row.clear();
-        row.extend(columns.iter_mut().filter_map(Iterator::next));
-        if visit(&row)?.is_break() {
+    let mut columns: Few<_> = [first].into_iter().chain(others).map(List::into_iter).collect();
+    let mut row = Few::from_elem(first.value, columns.len());
+    let (columns, row) = (&mut columns[..], &mut row[..]);
+    for _ in 0..length {
+        row.iter_mut()
+            .zip(columns.iter_mut().filter_map(Iterator::next))
+            .for_each(|(cell, next)| *cell = next);
+        if visit(row)?.is_break() {
             break;
         }
     }

@@ -13,20 +13,23 @@ primitives!(
     /// `sort`, with the key as a plain argument.
     #[scheme("#%sort", Pure)]
     fn sort(list: List, less: Procedure, key: Key) -> Result {
+        if is_sorted(list, less, key)? {
+            return Ok(list.value.clone());
+        }
         Ok(Value::list(sorted(&list.into_iter().collect::<Few<_>>(), less, key)?))
     }
 
     /// `remove-duplicates`, with plain arguments.
     #[scheme("#%remove-duplicates", Pure)]
     fn remove_duplicates(list: List, same: Sameness, key: Key) -> Result {
-        let mut classes = Classes::new(same, list.len);
+        let mut classes = Classes::new(same, list);
         keep(list, |element| Ok(classes.find_or_add(key.of(element)?)?.is_none()))
     }
 
     /// `check-duplicates`, with plain arguments.
     #[scheme("#%check-duplicates", Pure)]
     fn check_duplicates(list: List, same: Sameness, key: Key, otherwise: Fallback) -> Result {
-        let mut classes = Classes::new(same, list.len);
+        let mut classes = Classes::new(same, list);
         for element in list {
             if classes.find_or_add(key.of(element)?)?.is_some() {
                 return Ok(element.clone());
@@ -39,7 +42,7 @@ primitives!(
     /// first element comes. `same` is `equal?` if left out.
     #[scheme("group-by", Pure)]
     fn group_by(key: Procedure, list: List, same: Option<Sameness>) -> Result {
-        let mut classes = Classes::new(same.unwrap_or_default(), list.len);
+        let mut classes = Classes::new(same.unwrap_or_default(), list);
         let mut groups: Vec<Vec<Value>> = Vec::new();
         for element in list {
             match classes.find_or_add(key.call(&[element])?)? {
@@ -58,9 +61,9 @@ enum Classes<'a> {
 }
 
 impl<'a> Classes<'a> {
-    fn new(same: Sameness<'a>, expected: usize) -> Self {
+    fn new(same: Sameness<'a>, elements: List) -> Self {
         match same {
-            Sameness::Builtin(equivalence) if expected > UNHASHED => {
+            Sameness::Builtin(equivalence) if elements.into_iter().nth(UNHASHED).is_some() => {
                 Self::Hashed(Table::mutable(equivalence, []))
             }
             _ => Self::Compared(same, Few::new()),
@@ -87,6 +90,19 @@ impl<'a> Classes<'a> {
         }
         Ok(None)
     }
+}
+
+/// Whether a list that needs no keys is in order already. Most that are not show it at once.
+fn is_sorted(list: List, less: Procedure, key: Key) -> Result<bool> {
+    if !key.is_whole() {
+        return Ok(false);
+    }
+    for (earlier, later) in list.into_iter().zip(list.into_iter().skip(1)) {
+        if less.call(&[later, earlier])?.is_true() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// The elements in order, ties as they came. Each key is computed once.

@@ -223,9 +223,9 @@ fn ordinal(list: &Value, index: usize) -> Result {
 
 #[cold]
 fn too_few(list: &Value) -> Raise {
-    match list.as_list() {
-        Some(_) => Raise::fault(Fault::Contract, format!("list contains too few elements\n  list: {list:?}")),
-        None => Raise::contract("list?", list),
+    match list.is_list() {
+        true => Raise::fault(Fault::Contract, format!("list contains too few elements\n  list: {list:?}")),
+        false => Raise::contract("list?", list),
     }
 }
 
@@ -245,7 +245,7 @@ fn pair_at(list: &Value, index: usize) -> Result<&Pair> {
 
 #[cold]
 fn bad_index(list: &Value, index: usize) -> Raise {
-    let problem = if list.as_list().is_some() { "too large for list" } else { "reaches a non-pair" };
+    let problem = if list.is_list() { "too large for list" } else { "reaches a non-pair" };
     Raise::fault(Fault::Contract, format_args!("index {problem}\n  index: {index}\n  in: {list:?}"))
 }
 
@@ -296,5 +296,5 @@ pub(crate) fn common_prefix(a: List, b: List, same: Option<Sameness>) -> Result<
     let same = same.unwrap_or_default();
     let mut others = b.into_iter();
     let differs = |element| others.next().map_or(Ok(true), |other| Ok(!same.holds(element, other)?));
-    Ok(position(a.value, differs)?.map_or(a.len, |(at, _)| at))
+    Ok(position(a.value, differs)?.map_or(a.length(), |(at, _)| at))
 }

@@ -3,13 +3,11 @@
 use std::cmp::Ordering;
 
 use num_bigint::BigInt;
-use num_integer::Integer;
 use num_traits::{Signed, Zero};
 
-use crate::library::random::{next_below, next_float};
-use crate::number::{self, Fraction, Number, with_exactness};
+use crate::number::{self, Fraction, Number, small_gcd, with_exactness};
 use crate::primitive::{Argument, Rest, primitives};
-use crate::raise::{Raise, Result};
+use crate::raise::Result;
 use crate::value::Value;
 
 primitives!(
@@ -34,6 +32,7 @@ primitives!(
     /// `first` divided by the others, or with no others its reciprocal. Exact numbers give an
     /// exact fraction.
     #[scheme("/" | "fl/", Pure)]
+    #[inline]
     fn divide(first: &Value, others: Rest) -> Result {
         match others {
             [] => number::divide(&Value::small(1), first),
@@ -43,18 +42,21 @@ primitives!(
 
     /// `number` plus one.
     #[scheme("add1", Pure)]
+    #[inline]
     fn add1(number: &Value) -> Result {
         number::add(number, &Value::small(1))
     }
 
     /// `number` minus one.
     #[scheme("sub1", Pure)]
+    #[inline]
     fn sub1(number: &Value) -> Result {
         number::subtract(number, &Value::small(1))
     }
 
     /// `number` times itself.
     #[scheme("sqr", Pure)]
+    #[inline]
     fn sqr(number: &Value) -> Result {
         number::multiply(number, number)
     }
@@ -79,9 +81,11 @@ primitives!(
 
     /// `number` without its sign.
     #[scheme("abs" | "magnitude" | "flabs" | "fxabs", Pure)]
+    #[inline]
     fn abs(number: &Value) -> Result {
         match Number::real(number)? {
             Number::Small(n) => Ok(n.abs().into()),
+            Number::Float(x) => Ok(x.abs().into()),
             n if n.sign().is_sign_negative() => number::negate(number),
             _ => Ok(number.clone()),
         }
@@ -107,36 +111,42 @@ primitives!(
 
     /// Whether each number is less than the next.
     #[scheme("<" | "fl<" | "fx<", Pure)]
+    #[inline]
     fn less(first: &Value, others: Rest) -> Result<bool> {
         chain(first, others, Ordering::is_lt)
     }
 
     /// Whether each number is greater than the next.
     #[scheme(">" | "fl>" | "fx>", Pure)]
+    #[inline]
     fn greater(first: &Value, others: Rest) -> Result<bool> {
         chain(first, others, Ordering::is_gt)
     }
 
     /// Whether each number is at most the next.
     #[scheme("<=" | "fl<=" | "fx<=", Pure)]
+    #[inline]
     fn at_most(first: &Value, others: Rest) -> Result<bool> {
         chain(first, others, Ordering::is_le)
     }
 
     /// Whether each number is at least the next.
     #[scheme(">=" | "fl>=" | "fx>=", Pure)]
+    #[inline]
     fn at_least(first: &Value, others: Rest) -> Result<bool> {
         chain(first, others, Ordering::is_ge)
     }
 
     /// The greatest of the numbers; a float if any of them is one.
     #[scheme("max" | "flmax" | "fxmax", Pure)]
+    #[inline]
     fn max(first: &Value, others: Rest) -> Result {
         extreme(first, others, Ordering::Greater)
     }
 
     /// The least of the numbers; a float if any of them is one.
     #[scheme("min" | "flmin" | "fxmin", Pure)]
+    #[inline]
     fn min(first: &Value, others: Rest) -> Result {
         extreme(first, others, Ordering::Less)
     }
@@ -145,7 +155,7 @@ primitives!(
     #[scheme("gcd", Pure)]
     fn gcd(numbers: Rest) -> Result {
         fold(&Value::small(0), numbers, |a, b| match (a.as_small(), b.as_small()) {
-            (Some(m), Some(n)) => Ok(m.gcd(&n).into()),
+            (Some(m), Some(n)) => Ok(small_gcd(m.unsigned_abs(), n.unsigned_abs()).into()),
             _ => by_halves(a, b, number::gcd, big_lcm),
         })
     }
@@ -154,23 +164,12 @@ primitives!(
     #[scheme("lcm", Pure)]
     fn lcm(numbers: Rest) -> Result {
         let Some(first) = numbers.first() else { return Ok(Value::small(1)) };
-        fold(first, numbers, |a, b| by_halves(a, b, big_lcm, number::gcd))
-    }
-
-    /// With no argument, a random float between 0 and 1. With one, a random natural number below
-    /// it. With two, a random integer from the first up to, but without, the second.
-    #[scheme("random", Impure)]
-    fn random(first: Option<&Value>, second: Option<&Value>) -> Result {
-        let zero = Value::small(0);
-        let (low, high) = match (first, second) {
-            (Some(low), Some(high)) => (low, high),
-            (Some(high), None) => (&zero, high),
-            (None, _) => return Ok(next_float().into()),
-        };
-        number::Integer::expect(low)?;
-        let count = number::subtract(high, low)?;
-        let drawn = usize::read(&count).and_then(next_below);
-        number::add(low, &drawn.ok_or_else(|| Raise::contract("(integer-in 1 4294967087)", &count))?.into())
+        fold(first, numbers, |a, b| match (a.as_small(), b.as_small()) {
+            (Some(m @ 1..), Some(n @ 1..)) => {
+                number::multiply(a, &Value::small(n / small_gcd(m as u64, n as u64) as i64))
+            }
+            _ => by_halves(a, b, big_lcm, number::gcd),
+        })
     }
 );
 
@@ -192,7 +191,9 @@ fn reduce(unit: i64, numbers: Rest, operation: impl Fn(&Value, &Value) -> Result
 #[inline(always)]
 fn chain<'a>(mut last: &'a Value, others: Rest<'a>, wanted: impl Fn(Ordering) -> bool) -> Result<bool> {
     let mut holds = true;
-    Number::real(last)?;
+    if others.is_empty() {
+        Number::real(last)?;
+    }
     for next in others {
         holds &= number::compare(last, next)?.is_some_and(&wanted);
         last = next;
@@ -200,8 +201,18 @@ fn chain<'a>(mut last: &'a Value, others: Rest<'a>, wanted: impl Fn(Ordering) ->
     Ok(holds)
 }
 
+/// The number that is furthest to one `side`.
 #[inline(always)]
-fn extreme<'a>(mut best: &'a Value, others: Rest<'a>, side: Ordering) -> Result {
+fn extreme(first: &Value, others: Rest, side: Ordering) -> Result {
+    let [second] = others else { return extreme_of_any(first, others, side) };
+    let of_small = || Some(first.as_small()?.cmp(&second.as_small()?));
+    match of_small().or_else(|| first.as_float()?.partial_cmp(&second.as_float()?)) {
+        Some(order) => Ok(if order == side { first } else { second }.clone()),
+        None => extreme_of_any(first, others, side),
+    }
+}
+
+fn extreme_of_any<'a>(mut best: &'a Value, others: Rest<'a>, side: Ordering) -> Result {
     let mut is_exact = Number::real(best)?.is_exact();
     for next in others {
         is_exact &= next.as_float().is_none();

@@ -1,7 +1,9 @@
 //! Exact integers as endless strings of bits, in two's complement.
 
+use std::borrow::Cow;
+
 use num_bigint::BigInt;
-use num_traits::Signed;
+use num_traits::{Signed, Zero};
 
 use crate::number::Integer::{self, Big, Small};
 use crate::number::{self, check_bits};
@@ -33,6 +35,7 @@ primitives!(
 
     /// `integer` with every bit flipped.
     #[scheme("bitwise-not" | "fxnot", Pure)]
+    #[inline]
     fn not(integer: Integer) -> Value {
         match integer {
             Small(n) => Value::small(!n),
@@ -61,22 +64,13 @@ primitives!(
 
     /// `integer` times 2 to the power `places`, rounded down.
     #[scheme("arithmetic-shift" | "fxlshift", Pure)]
+    #[inline]
     fn shift(integer: Integer, places: Integer) -> Result {
-        let places = match places {
-            Small(n) => n,
-            Big(n) if n.is_negative() => Value::SMALL_MIN,
-            Big(_) => Value::SMALL_MAX,
-        };
-        Ok(match (integer, places) {
-            (Small(n), ..=0) | (Small(n @ 0), _) => Value::small(n >> places.unsigned_abs().min(63)),
-            (Small(n), ..63) if n << places >> places == n => (n << places).into(),
-            (Big(n), ..=0) => (n >> places.unsigned_abs()).into(),
-            _ => {
-                let n = integer.to_big();
-                check_bits(n.bits() + places.unsigned_abs())?;
-                (&*n << places).into()
-            }
-        })
+        match (integer, places) {
+            (Small(n), Small(places @ ..=0)) => Ok(Value::small(n >> places.unsigned_abs().min(63))),
+            (Small(n), Small(places @ ..63)) if n << places >> places == n => Ok((n << places).into()),
+            _ => shift_big(integer, places),
+        }
     }
 
     /// `integer` divided by 2 to the power `places`, rounded down.
@@ -108,11 +102,28 @@ type BigOperation = fn(&BigInt, &BigInt) -> BigInt;
 fn combine(unit: i64, integers: Rest, small: impl Fn(i64, i64) -> i64, big: BigOperation) -> Result {
     match integers.iter().try_fold(unit, |so_far, next| Some(small(so_far, next.as_small()?))) {
         Some(result) => Ok(Value::small(result)),
-        None => combine_big(unit, integers, big),
+        None => combine_big(integers, big),
     }
 }
 
-fn combine_big(unit: i64, integers: Rest, operation: BigOperation) -> Result {
-    let step = |so_far, next: &&Value| Ok(operation(&so_far, &Integer::expect(next)?.to_big()));
-    integers.iter().try_fold(BigInt::from(unit), step).map(Value::from)
+fn combine_big(integers: Rest, operation: BigOperation) -> Result {
+    let (first, others) = integers.split_first().expect("some operand is not small");
+    let step = |so_far: Cow<BigInt>, next: &&Value| {
+        Ok(Cow::Owned(operation(&so_far, &Integer::expect(next)?.to_big())))
+    };
+    Ok(others.iter().try_fold(Integer::expect(first)?.to_big(), step)?.into_owned().into())
+}
+
+fn shift_big(integer: Integer, places: Integer) -> Result {
+    let n = integer.to_big();
+    let places = match places {
+        Small(places) => places,
+        Big(places) if places.is_negative() => Value::SMALL_MIN,
+        Big(_) => Value::SMALL_MAX,
+    };
+    if places <= 0 || n.is_zero() {
+        return Ok((&*n >> places.unsigned_abs()).into());
+    }
+    check_bits(n.bits() + places.unsigned_abs())?;
+    Ok((&*n << places).into())
 }

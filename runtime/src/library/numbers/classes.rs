@@ -10,6 +10,7 @@ use crate::value::Value;
 primitives!(
     /// Whether `value` is a number. Every number is real.
     #[scheme("number?" | "real?" | "complex?", Pure)]
+    #[inline]
     fn is_number(value: &Value) -> bool {
         Number::of(value).is_some()
     }
@@ -22,24 +23,28 @@ primitives!(
 
     /// Whether `value` is a whole number, exact or not.
     #[scheme("integer?", Pure)]
+    #[inline]
     fn is_integer(value: &Value) -> bool {
         Number::of(value).is_some_and(Number::is_integer)
     }
 
     /// Whether `value` is an exact integer.
     #[scheme("exact-integer?", Pure)]
+    #[inline]
     fn is_exact_integer(value: &Value) -> bool {
         Integer::read(value).is_some()
     }
 
     /// Whether `value` is an exact integer from 0 up.
     #[scheme("exact-nonnegative-integer?" | "natural?", Pure)]
+    #[inline]
     fn is_natural(value: &Value) -> bool {
         Number::of(value).is_some_and(|n| n.is_exact() && n.is_integer() && n.sign() >= 0.0)
     }
 
     /// Whether `value` is an exact integer from 1 up.
     #[scheme("exact-positive-integer?", Pure)]
+    #[inline]
     fn is_exact_positive_integer(value: &Value) -> bool {
         Number::of(value).is_some_and(|n| n.is_exact() && n.is_integer() && n.sign() > 0.0)
     }
@@ -76,6 +81,7 @@ primitives!(
 
     /// Whether `value` is a float.
     #[scheme("flonum?" | "double-flonum?" | "inexact-real?", Pure)]
+    #[inline]
     fn is_float(value: &Value) -> bool {
         value.as_float().is_some()
     }
@@ -94,18 +100,21 @@ primitives!(
 
     /// Whether `number` is zero.
     #[scheme("zero?", Pure)]
+    #[inline]
     fn is_zero(number: Number) -> bool {
         number.sign() == 0.0
     }
 
     /// Whether `number` is above zero.
     #[scheme("positive?", Pure)]
+    #[inline]
     fn is_positive(number: &Value) -> Result<bool> {
         Ok(Number::real(number)?.sign() > 0.0)
     }
 
     /// Whether `number` is below zero.
     #[scheme("negative?", Pure)]
+    #[inline]
     fn is_negative(number: &Value) -> Result<bool> {
         Ok(Number::real(number)?.sign() < 0.0)
     }

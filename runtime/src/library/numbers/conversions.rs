@@ -56,6 +56,7 @@ primitives!(
 
     /// The float nearest to `number`.
     #[scheme("exact->inexact" | "real->double-flonum" | "->fl" | "fx->fl", Pure)]
+    #[inline]
     fn to_inexact(number: Number) -> f64 {
         number.to_f64()
     }
@@ -69,15 +70,20 @@ primitives!(
     /// The upper half of `number` as a fraction in lowest terms.
     #[scheme("numerator", Pure)]
     fn numerator(number: &Value) -> Result {
-        let n = Number::rational(number)?;
-        Ok(with_exactness(n.to_fraction()?.numer.into_owned().into(), n.is_exact()))
+        match Number::rational(number)? {
+            Number::Ratio(q) => Ok(q.numer().into()),
+            n if n.is_integer() => Ok(number.clone()),
+            n => Ok(with_exactness(n.to_fraction()?.numer.into_owned().into(), n.is_exact())),
+        }
     }
 
     /// The lower half of `number` as a fraction in lowest terms. It is positive.
     #[scheme("denominator", Pure)]
     fn denominator(number: &Value) -> Result {
-        let n = Number::rational(number)?;
-        Ok(with_exactness(n.to_fraction()?.denom.into_owned().into(), n.is_exact()))
+        match Number::rational(number)? {
+            Number::Ratio(q) => Ok(q.denom().into()),
+            n => Ok(with_exactness(n.to_fraction()?.denom.into_owned().into(), n.is_exact())),
+        }
     }
 
     /// The simplest fraction that is within `tolerance` of `number`; a float if either is one.

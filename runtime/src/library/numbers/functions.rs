@@ -137,6 +137,7 @@ primitives!(
 
     /// The square root of a float; `+nan.0` if it is negative.
     #[scheme("flsqrt", Pure)]
+    #[inline]
     fn float_sqrt(float: f64) -> f64 {
         float.sqrt()
     }

@@ -6,14 +6,14 @@ use crate::library::lists::{each_row, position};
 use crate::library::sets::Set;
 use crate::library::vectors;
 use crate::primitive::{Procedure, Rest, primitives};
-use crate::raise::Result;
+use crate::raise::{Raise, Result};
 use crate::value::{Equivalence, List, Sense, Table, Value, Vector};
 
 primitives!(
     /// How many elements `list` has.
     #[scheme("length", Pure)]
-    fn length(list: List) -> usize {
-        list.len
+    fn length(list: &Value) -> Result<usize> {
+        list.length().ok_or_else(|| Raise::contract("list?", list))
     }
 
     /// At how many positions `test` holds of the elements of the lists.

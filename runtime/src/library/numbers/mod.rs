@@ -9,3 +9,4 @@ pub mod conversions;
 pub mod functions;
 pub mod measures;
 pub mod predicates;
+pub mod random;

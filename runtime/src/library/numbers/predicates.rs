@@ -4,15 +4,17 @@ use crate::library::callbacks::Sameness;
 use crate::library::dicts::Dict;
 use crate::library::lists::slices::common_prefix;
 use crate::library::sets::Set;
+use crate::library::tables::has_keys_of;
 use crate::primitive::{Argument, primitives};
 use crate::raise::{Raise, Result};
-use crate::value::{Boxed, Equivalence, List, Table, Value, Vector, View};
+use crate::value::{Boxed, Equivalence, Gc, List, Table, Value, Vector, View};
 
 primitives!(
     /// Whether `value` is `#t` or `#f`.
     #[scheme("boolean?", Pure)]
+    #[inline]
     fn is_boolean(value: &Value) -> bool {
-        matches!(value.view(), View::Bool(_))
+        !value.is_true() || value.is(&Value::TRUE)
     }
 
     /// Whether two booleans are the same.
@@ -26,6 +28,7 @@ primitives!(
 
     /// Whether `value` is the void value.
     #[scheme("void?", Pure)]
+    #[inline]
     fn is_void(value: &Value) -> bool {
         value.is(&Value::VOID)
     }
@@ -42,20 +45,22 @@ primitives!(
         }
     }
 
-    /// Whether `value` is a chain of pairs that ends in the empty list. This walks the chain.
+    /// Whether `value` is a chain of pairs that ends in the empty list.
     #[scheme("list?", Pure)]
+    #[inline]
     fn is_list(value: &Value) -> bool {
-        value.as_list().is_some()
+        value.is_list()
     }
 
     /// Whether `list` starts with the elements of `prefix`. `same` is `equal?` if left out.
     #[scheme("list-prefix?", Pure)]
     fn is_prefix(prefix: List, list: List, same: Option<Sameness>) -> Result<bool> {
-        Ok(common_prefix(prefix, list, same)? == prefix.len)
+        Ok(common_prefix(prefix, list, same)? == prefix.length())
     }
 
     /// Whether `value` is a vector.
     #[scheme("vector?", Pure)]
+    #[inline]
     fn is_vector(value: &Value) -> bool {
         value.get::<Vector>().is_some()
     }
@@ -68,6 +73,7 @@ primitives!(
 
     /// Whether `value` is a box.
     #[scheme("box?", Pure)]
+    #[inline]
     fn is_box(value: &Value) -> bool {
         value.get::<Boxed>().is_some()
     }
@@ -110,8 +116,8 @@ primitives!(
 
     /// Whether every key of `part` is a key of `whole`.
     #[scheme("hash-keys-subset?", Pure)]
-    fn is_keys_subset(part: &Table, whole: &Table) -> bool {
-        part.keys().all(|key| whole.contains(&key))
+    fn is_keys_subset(part: &Gc<Table>, whole: &Table) -> bool {
+        has_keys_of(whole, part)
     }
 
     /// Whether `value` is an immutable set.
@@ -153,7 +159,7 @@ primitives!(
     /// Whether `set` has no members.
     #[scheme("set-empty?", Pure)]
     fn is_set_empty(set: Set) -> bool {
-        set.len() == 0
+        set.is_empty()
     }
 
     /// Whether `value` is a member of `set`.

@@ -52,11 +52,16 @@ fn failure(problem: &str, path: &std::path::Path, error: &io::Error) -> Raise {
     Raise::fault(Fault::Filesystem, format_args!("{problem}\n  path: {path}\n  system error: {reason}"))
 }
 
-fn open_input(path: &Path) -> Result<Input> {
+fn open_input(path: &Path) -> Result {
     attempt(path, "cannot open input file", |path| {
-        Ok(Input::of_source(&path.to_string_lossy(), Box::new(File::open(path)?)))
+        Ok(InputPort::of_source(&path.to_string_lossy(), File::open(path)?))
     })
     .map_err(|raise| raise.within("open-input-file"))
+}
+
+/// What `read` gets from the file at `path`.
+fn read_file(path: &Path, read: impl FnOnce(&mut Input) -> Result) -> Result {
+    InputPort::reading(Some(Argument::expect(&open_input(path)?)?), read)
 }
 
 fn open_output(path: &Path, exists: &Exists) -> Result<OutputPort> {
@@ -67,7 +72,7 @@ fn open_output(path: &Path, exists: &Exists) -> Result<OutputPort> {
 }
 
 fn reading_file(path: &Path, body: impl FnOnce(&Value) -> Result) -> Result {
-    let port = InputPort::open(open_input(path)?);
+    let port = open_input(path)?;
     let result = body(&port);
     <&InputPort>::expect(&port)?.close();
     result
@@ -84,7 +89,7 @@ primitives!(
     /// A port that reads the file at `path`.
     #[scheme("#%open-input-file", Impure)]
     fn open_input_file(path: Path) -> Result {
-        open_input(&path).map(InputPort::open)
+        open_input(&path)
     }
 
     /// A port that writes the file at `path`.
@@ -120,25 +125,25 @@ primitives!(
     /// The text of the file at `path`.
     #[scheme("#%file->string", Impure)]
     fn file_to_string(path: Path) -> Result {
-        open_input(&path)?.read_bytes(usize::MAX).map(Value::decoded)
+        read_file(&path, |input| input.read_bytes(usize::MAX).map(Value::decoded))
     }
 
     /// The lines of the file at `path`.
     #[scheme("#%file->lines", Impure)]
     fn file_to_lines(path: Path, mode: LineMode) -> Result {
-        mode.read_all(&mut open_input(&path)?)
+        read_file(&path, |input| mode.read_all(input))
     }
 
     /// The bytes of the file at `path`.
     #[scheme("file->bytes", Impure)]
     fn file_to_bytes(path: Path) -> Result {
-        open_input(&path)?.read_bytes(usize::MAX).map(Bytes::fresh)
+        read_file(&path, |input| input.read_bytes(usize::MAX).map(Bytes::fresh))
     }
 
     /// The first datum in the file at `path`.
     #[scheme("file->value", Impure)]
     fn file_to_value(path: Path) -> Result {
-        crate::read::next(&mut open_input(&path)?, true)
+        read_file(&path, |input| crate::read::next(input, true))
     }
 
     /// A list of what `reader`, by default `read`, gets from the file at `path`.

@@ -2,6 +2,7 @@
 
 pub mod files;
 mod input;
+mod location;
 mod output;
 pub mod reading;
 pub mod writing;
@@ -10,10 +11,10 @@ use crate::library::bytes::Bytes;
 use crate::library::parameters::Parameter;
 use crate::primitive::{Procedure, primitives};
 use crate::raise::{Raise, Result};
-use crate::read::Input;
 use crate::value::Value;
 use input::CURRENT_INPUT;
 pub(crate) use input::InputPort;
+use location::Location;
 pub(crate) use output::OutputPort;
 use output::{CURRENT_ERROR, CURRENT_OUTPUT};
 pub use output::{flush_all, write_error, write_output};
@@ -27,7 +28,15 @@ fn with_output(port: &Value, body: Procedure) -> Result {
 }
 
 fn string_port(text: String) -> Value {
-    InputPort::open(Input::of_bytes(text.into()))
+    InputPort::of_bytes(text.into())
+}
+
+fn locate<T>(port: &Value, visit: impl FnOnce(&mut Location) -> T) -> Result<T> {
+    match (port.as_opaque::<InputPort>(), port.as_opaque::<OutputPort>()) {
+        (Some(input), _) => Ok(input.locate(visit)),
+        (_, Some(output)) => Ok(output.locate(visit)),
+        _ => Err(Raise::contract("port?", port)),
+    }
 }
 
 primitives!(
@@ -80,6 +89,25 @@ primitives!(
         closed.or(port.as_opaque().map(OutputPort::is_closed)).ok_or_else(|| Raise::contract("port?", port))
     }
 
+    /// Makes `port` count lines, columns and characters from here on.
+    #[scheme("port-count-lines!", Impure)]
+    fn port_count_lines(port: &Value) -> Result<()> {
+        locate(port, Location::count_lines)
+    }
+
+    /// Whether `port-count-lines!` has been called on `port`.
+    #[scheme("port-counts-lines?", Impure)]
+    fn port_counts_lines(port: &Value) -> Result<bool> {
+        locate(port, |location| location.counts_lines())
+    }
+
+    /// Three values for the next character: its line from 1, its column from 0 and its position from
+    /// 1. Unless `port` counts lines, the first two are `#f` and the position is in bytes.
+    #[scheme("port-next-location", Impure)]
+    fn port_next_location(port: &Value) -> Result {
+        locate(port, |location| location.to_values())
+    }
+
     /// Closes `port`.
     #[scheme("close-input-port", Impure)]
     fn close_input_port(port: &InputPort) {
@@ -107,7 +135,7 @@ primitives!(
     /// A port that reads `bytes`.
     #[scheme("open-input-bytes", Impure)]
     fn open_input_bytes(bytes: &Bytes, _name: Option<&Value>) -> Value {
-        InputPort::open(Input::of_bytes(bytes.get().to_vec()))
+        InputPort::of_bytes(bytes.get().to_vec())
     }
 
     /// A port that keeps what is written to it.

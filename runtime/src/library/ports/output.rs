@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::rc::{Rc, Weak};
 
+use super::location::Location;
 use crate::library::parameters::Parameter;
 use crate::primitive::arguments;
 use crate::program::buffers::Buffer;
@@ -21,6 +22,7 @@ struct Output {
     name: Box<str>,
     sink: Sink,
     closed: bool,
+    location: Location,
 }
 
 enum Sink {
@@ -75,7 +77,12 @@ pub(super) fn flush_stdout() -> Result<()> {
 
 impl OutputPort {
     fn new(name: &str, sink: Sink) -> Self {
-        Self(Rc::new(RefCell::new(Output { name: name.into(), sink, closed: false })))
+        Self(Rc::new(RefCell::new(Output {
+            name: name.into(),
+            sink,
+            closed: false,
+            location: Location::default(),
+        })))
     }
 
     pub fn to_memory() -> Self {
@@ -124,6 +131,7 @@ impl OutputPort {
         if output.closed {
             return Err(Raise::fault(Fault::Fail, "output port is closed"));
         }
+        output.location.pass(bytes);
         let outcome = match &mut output.sink {
             Sink::Memory(memory) => memory.write_all(bytes),
             Sink::Stdout { writer, terminal: true } if bytes.contains(&b'\n') => {
@@ -167,6 +175,11 @@ impl OutputPort {
             Sink::Stderr(_) => io::stderr().is_terminal(),
             Sink::Memory(_) | Sink::File(_) | Sink::Nowhere => false,
         }
+    }
+
+    /// Shows `visit` how far the port has got.
+    pub(super) fn locate<T>(&self, visit: impl FnOnce(&mut Location) -> T) -> T {
+        visit(&mut self.0.borrow_mut().location)
     }
 
     pub fn is_closed(&self) -> bool {

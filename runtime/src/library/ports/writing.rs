@@ -7,7 +7,7 @@ use crate::library::strings::Span;
 use crate::primitive::{Argument, Rest, primitives};
 use crate::print::{self, Mode};
 use crate::raise::Result;
-use crate::value::{List, Str, Value};
+use crate::value::{List, Str, Value, encoded};
 
 type Port<'a> = Option<&'a OutputPort>;
 
@@ -109,7 +109,7 @@ primitives!(
     fn write_string(string: &Value, port: Port, start: Option<usize>, end: Option<usize>) -> Result<usize> {
         let chars = <&Str>::expect(string)?.chars();
         let chars = &chars[Span { start, end }.within(chars.len(), string)?];
-        put(port, &String::from_iter(chars)).map(|()| chars.len())
+        put(port, &encoded(chars)).map(|()| chars.len())
     }
 
     /// Writes `bytes` from `start` to `end`, and returns how many they are.

@@ -1,6 +1,7 @@
 //! Matching, splitting and replacing with regular expressions.
 
 mod regexp;
+mod subject;
 mod translate;
 
 use std::ops::Range;
@@ -13,8 +14,8 @@ use crate::primitive::{Argument, Procedure, arguments, primitives};
 use crate::procedure;
 use crate::raise::{Raise, Result};
 use crate::value::{Str, Value};
-use regexp::Subject;
 pub(crate) use regexp::{Regexp, Syntax};
+use subject::Subject;
 
 /// Where a search ends: at an index, or for `#f` at the end of the string.
 struct End(Option<usize>);
@@ -57,9 +58,13 @@ impl Search {
             None => return Err(Raise::contract("(or/c regexp? string?)", pattern)),
         };
         let spelling = input.as_opaque::<Path>().map(|_| Value::from(input.to_string()));
-        let chars = <&Str>::expect(spelling.as_ref().unwrap_or(input))?.chars();
-        let range = Span { start, end: end.and_then(|end| end.0) }.within(chars.len(), input)?;
-        Ok(Self { regexp, subject: Subject::new(&chars[range.clone()], range.start) })
+        let string = spelling
+            .as_ref()
+            .unwrap_or(input)
+            .as_gc::<Str>()
+            .ok_or_else(|| Raise::contract("string?", input))?;
+        let range = Span { start, end: end.and_then(|end| end.0) }.within(string.chars().len(), input)?;
+        Ok(Self { regexp, subject: Subject::within(string, range) })
     }
 
     fn regexp(&self) -> &Regexp {
@@ -71,7 +76,7 @@ impl Search {
     }
 
     fn text(&self, bytes: Range<usize>) -> Value {
-        self.subject.text[bytes].into()
+        self.subject.text()[bytes].into()
     }
 
     fn position(&self, bytes: Range<usize>) -> Value {
@@ -98,7 +103,7 @@ impl Search {
             items.extend(select(&found)?);
             done = found.end();
         }
-        items.extend(gaps.then(|| self.text(done..self.subject.text.len())));
+        items.extend(gaps.then(|| self.text(done..self.subject.text().len())));
         Ok(Value::list(items))
     }
 
@@ -114,7 +119,7 @@ impl Search {
     fn replace(&self, insert: &Insert, most: usize) -> Result<String> {
         let (mut out, mut done) = (String::new(), 0);
         for found in self.matches().take(most) {
-            out.push_str(&self.subject.text[done..found.start()]);
+            out.push_str(&self.subject.text()[done..found.start()]);
             match insert {
                 Insert::Template(template) => self.expand(template, &found, &mut out),
                 Insert::Computed(insert) => {
@@ -124,12 +129,13 @@ impl Search {
             }
             done = found.end();
         }
-        Ok(out + &self.subject.text[done..])
+        Ok(out + &self.subject.text()[done..])
     }
 
     fn expand(&self, template: &str, found: &Match, out: &mut String) {
-        let group =
-            |number| self.regexp().groups(found).nth(number).flatten().map(|bytes| &self.subject.text[bytes]);
+        let group = |number| {
+            self.regexp().groups(found).nth(number).flatten().map(|bytes| &self.subject.text()[bytes])
+        };
         let mut chars = template.chars().peekable();
         while let Some(c) = chars.next() {
             match c {
@@ -224,7 +230,7 @@ primitives!(
     #[scheme("regexp-match-exact?", Pure)]
     fn is_exact_match(pattern: &Value, input: &Value) -> Result<bool> {
         let search = Search::new(pattern, input, None, None)?;
-        Ok(search.matches().next().is_some_and(|found| found.range == (0..search.subject.text.len())))
+        Ok(search.matches().next().is_some_and(|found| found.range == (0..search.subject.text().len())))
     }
 
     /// Each match, or what `select` makes of its groups; with the text between them if `gaps`.
@@ -275,7 +281,7 @@ primitives!(
         end: Option<End>,
     ) -> Result<String> {
         let search = Search::new(pattern, input, start, end)?;
-        let searched = search.subject.indices(0..search.subject.text.len());
+        let searched = search.subject.indices(0..search.subject.text().len());
         let mut replaced = search.replace(&insert, usize::MAX)?;
         let chars = <&Str>::expect(input)?.chars();
         replaced.insert_str(0, &String::from_iter(&chars[..searched.start]));

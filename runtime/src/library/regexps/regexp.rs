@@ -1,14 +1,16 @@
-//! Compiled regular expressions, and the text that they search.
+//! Compiled regular expressions.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::fmt;
 use std::ops::Range;
 
 use regress::{Flags, Match, Regex};
 use rustc_hash::FxHashMap;
 
+use super::subject::Subject;
 use super::translate::translate;
 use crate::heap::prepare_thread;
+use crate::library::strings::constant;
 use crate::raise::{Fault, Raise, Result};
 use crate::value::{Opaque, Value};
 
@@ -69,7 +71,7 @@ impl Regexp {
 
     /// Its matches in `subject`, from left to right.
     pub(super) fn matches(&self, subject: &Subject) -> impl Iterator<Item = Match> {
-        self.engine.find_iter(&subject.text)
+        self.engine.find_iter(subject.text())
     }
 
     /// The bytes that each group matched, the whole match first.
@@ -89,34 +91,8 @@ impl Opaque for Regexp {
         let prefix = if self.syntax == Syntax::Perl { "#px" } else { "#rx" };
         write!(out, "{prefix}{}", Value::from(&*self.source).written())
     }
-}
 
-/// Part of a string, in the UTF-8 that the engine searches.
-pub(super) struct Subject {
-    pub text: String,
-    /// The last byte offset that was asked about, and its index in the whole string. Questions
-    /// come nearly in order, so counting from here is cheap.
-    cursor: Cell<(usize, usize)>,
-}
-
-impl Subject {
-    /// `chars` are those of the string from index `start` on.
-    pub fn new(chars: &[char], start: usize) -> Self {
-        Self { text: chars.iter().collect(), cursor: Cell::new((0, start)) }
-    }
-
-    /// The indices in the whole string of a range of bytes.
-    pub fn indices(&self, bytes: Range<usize>) -> Range<usize> {
-        self.index(bytes.start)..self.index(bytes.end)
-    }
-
-    fn index(&self, offset: usize) -> usize {
-        let (known_offset, known_index) = self.cursor.get();
-        let index = match self.text.get(known_offset..offset) {
-            Some(ahead) => known_index + ahead.chars().count(),
-            None => known_index - self.text[offset..known_offset].chars().count(),
-        };
-        self.cursor.set((offset, index));
-        index
+    fn content(&self) -> Option<Value> {
+        Some(Value::cons((self.syntax == Syntax::Perl).into(), constant(self.source.chars())))
     }
 }

@@ -1,5 +1,7 @@
 //! Comparing strings, in the order of their code points, and changing their case.
 
+use std::cmp::Ordering;
+
 use unicode_general_category::{GeneralCategory, get_general_category};
 
 use crate::library::chars::{in_order, upcase};
@@ -7,8 +9,20 @@ use crate::primitive::{Rest, primitives};
 use crate::raise::Result;
 use crate::value::Str;
 
-fn folded(string: &Str) -> String {
-    string.chars().iter().flat_map(|c| c.to_uppercase()).flat_map(char::to_lowercase).collect()
+fn folded(chars: &[char]) -> impl Iterator<Item = char> {
+    chars.iter().flat_map(|c| c.to_uppercase()).flat_map(char::to_lowercase)
+}
+
+/// The order of two strings when case is ignored. It is quick for as long as both are ASCII.
+fn caseless_order(a: &Str, b: &Str) -> Ordering {
+    let (a, b) = (a.chars(), b.chars());
+    let alike = a.iter().zip(&*b).take_while(|(c, d)| c.eq_ignore_ascii_case(d)).count();
+    match (a.get(alike), b.get(alike)) {
+        (Some(c), Some(d)) if c.is_ascii() && d.is_ascii() => {
+            c.to_ascii_lowercase().cmp(&d.to_ascii_lowercase())
+        }
+        _ => folded(&a[alike..]).cmp(folded(&b[alike..])),
+    }
 }
 
 /// Whether a word goes on across `c`, as it does across an apostrophe or an accent.
@@ -37,7 +51,7 @@ primitives!(
     /// The form of `string` that is compared when case is ignored.
     #[scheme("string-foldcase", Makes(Strings))]
     fn string_foldcase(string: &Str) -> String {
-        folded(string)
+        folded(&string.chars()).collect()
     }
 
     /// `string` with the first letter of each word in upper case, and the others in lower case.
@@ -85,30 +99,30 @@ primitives!(
     /// Whether the strings are all the same, ignoring case.
     #[scheme("string-ci=?", Pure)]
     fn string_ci_equal(first: &Str, others: Rest) -> Result<bool> {
-        in_order(first, others, |a, b| folded(a).cmp(&folded(b)).is_eq())
+        in_order(first, others, |a, b| caseless_order(a, b).is_eq())
     }
 
     /// Whether the strings increase, ignoring case.
     #[scheme("string-ci<?", Pure)]
     fn string_ci_less(first: &Str, others: Rest) -> Result<bool> {
-        in_order(first, others, |a, b| folded(a).cmp(&folded(b)).is_lt())
+        in_order(first, others, |a, b| caseless_order(a, b).is_lt())
     }
 
     /// Whether the strings decrease, ignoring case.
     #[scheme("string-ci>?", Pure)]
     fn string_ci_greater(first: &Str, others: Rest) -> Result<bool> {
-        in_order(first, others, |a, b| folded(a).cmp(&folded(b)).is_gt())
+        in_order(first, others, |a, b| caseless_order(a, b).is_gt())
     }
 
     /// Whether the strings never decrease, ignoring case.
     #[scheme("string-ci<=?", Pure)]
     fn string_ci_at_most(first: &Str, others: Rest) -> Result<bool> {
-        in_order(first, others, |a, b| folded(a).cmp(&folded(b)).is_le())
+        in_order(first, others, |a, b| caseless_order(a, b).is_le())
     }
 
     /// Whether the strings never increase, ignoring case.
     #[scheme("string-ci>=?", Pure)]
     fn string_ci_at_least(first: &Str, others: Rest) -> Result<bool> {
-        in_order(first, others, |a, b| folded(a).cmp(&folded(b)).is_ge())
+        in_order(first, others, |a, b| caseless_order(a, b).is_ge())
     }
 );

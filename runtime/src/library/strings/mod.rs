@@ -3,7 +3,7 @@
 pub mod compare;
 pub mod search;
 
-use std::cell::{RefCell, RefMut};
+use std::cell::RefMut;
 use std::fmt::Display;
 use std::ops::Range;
 
@@ -78,16 +78,17 @@ fn noun(subject: &Value) -> &'static str {
 /// A new mutable string.
 #[inline]
 pub(crate) fn fresh(chars: impl Into<Box<[char]>>) -> Value {
-    Value::new(Str { chars: RefCell::new(chars.into()), mutable: true })
+    Value::new(Str::new(chars.into(), true))
 }
 
 /// A new immutable string.
 pub(crate) fn constant(chars: impl IntoIterator<Item = char>) -> Value {
-    Value::new(Str { chars: RefCell::new(chars.into_iter().collect()), mutable: false })
+    Value::new(Str::new(chars.into_iter().collect(), false))
 }
 
+#[inline]
 fn writable(string: &Value) -> Result<RefMut<'_, Box<[char]>>> {
-    let chars = string.get::<Str>().filter(|string| string.mutable).map(|string| string.chars.borrow_mut());
+    let chars = string.get::<Str>().filter(|string| string.mutable).map(Str::edit);
     chars.ok_or_else(|| Raise::contract("mutable-string?", string))
 }
 
@@ -142,9 +143,11 @@ primitives!(
     /// A string of what `procedure` returns for each index below `length`.
     #[scheme("build-string", Makes(Strings))]
     fn build_string(length: usize, procedure: Procedure) -> Result {
-        let chars =
-            (0..allowed_length(length)?).map(|index| char::expect(&procedure.call(&[&index.into()])?));
-        chars.collect::<Result<Vec<_>>>().map(fresh)
+        let mut chars = Vec::with_capacity(allowed_length(length)?);
+        for index in 0..length {
+            chars.push(char::expect(&procedure.call(&[&index.into()])?)?);
+        }
+        Ok(fresh(chars))
     }
 
     /// How many characters `string` has.
@@ -164,6 +167,7 @@ primitives!(
 
     /// Replaces the character at `index`.
     #[scheme("string-set!", Changes(Strings))]
+    #[inline]
     fn string_set(string: &Value, index: usize, char: char) -> Result<()> {
         let length = writable(string)?.len();
         if index >= length {
@@ -246,11 +250,12 @@ primitives!(
             .as_list()
             .filter(|list| list.into_iter().all(|item| item.get::<Str>().is_some()))
             .ok_or_else(|| Raise::contract("(listof string?)", strings))?;
-        let pieces = strings.into_iter().zip((0..strings.len).rev()).flat_map(|(string, left)| match left {
-            0 => [Some(string), None],
-            1 => [Some(string), before_last.or(Some(separator))],
-            _ => [Some(string), Some(separator)],
-        });
+        let pieces =
+            strings.into_iter().zip((0..strings.length()).rev()).flat_map(|(string, left)| match left {
+                0 => [Some(string), None],
+                1 => [Some(string), before_last.or(Some(separator))],
+                _ => [Some(string), Some(separator)],
+            });
         concatenate(before_first.into_iter().chain(pieces.flatten()).chain(after_last)).map(fresh)
     }
 
@@ -263,6 +268,6 @@ primitives!(
     /// A string of the characters in `list`.
     #[scheme("list->string", Makes(Strings))]
     fn list_to_string(list: List) -> Result {
-        of_chars(list.len, list.into_iter())
+        of_chars(list.length(), list.into_iter())
     }
 );

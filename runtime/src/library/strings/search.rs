@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{allowed_length, fresh};
+use crate::library::lists::Few;
 use crate::library::regexps::Regexp;
 use crate::primitive::{arguments, primitives};
 use crate::raise::Result;
@@ -24,11 +25,41 @@ arguments! {
     };
 }
 
-/// Where `needle` first occurs in `chars`, at `from` or later.
-fn find(chars: &[char], needle: &[char], from: usize) -> Option<usize> {
-    let Some(first) = needle.first() else { return (from <= chars.len()).then_some(from) };
-    let mut windows = chars.get(from..)?.windows(needle.len());
-    windows.position(|window| window[0] == *first && window == needle).map(|offset| from + offset)
+/// Finds a string in linear time, by the method of Knuth, Morris and Pratt.
+struct Finder<'a> {
+    needle: &'a [char],
+    /// For each prefix, the length of the longest shorter one that it ends in.
+    borders: Few<usize>,
+}
+
+impl<'a> Finder<'a> {
+    fn new(needle: &'a [char]) -> Self {
+        let mut finder = Self { needle, borders: Few::from_elem(0, needle.len()) };
+        for (at, &next) in needle.iter().enumerate().skip(1) {
+            finder.borders[at] = finder.extend(finder.borders[at - 1], next);
+        }
+        finder
+    }
+
+    /// How much of the needle is matched once `next` follows `matched` characters of it.
+    fn extend(&self, mut matched: usize, next: char) -> usize {
+        while matched > 0 && self.needle[matched] != next {
+            matched = self.borders[matched - 1];
+        }
+        matched + usize::from(self.needle[matched] == next)
+    }
+
+    /// Where the needle first occurs in `chars`, at `from` or later.
+    fn find(&self, chars: &[char], from: usize) -> Option<usize> {
+        let (mut rest, mut matched) = (chars.get(from..)?.iter(), 0);
+        while matched < self.needle.len() {
+            matched = match matched {
+                0 => rest.find(|&&c| c == self.needle[0]).map(|_| 1)?,
+                _ => self.extend(matched, *rest.next()?),
+            };
+        }
+        Some(chars.len() - rest.len() - matched)
+    }
 }
 
 impl Needle<'_> {
@@ -46,7 +77,8 @@ impl Needle<'_> {
             }
             Self::Literal(needle) => {
                 let (needle, mut from) = (needle.chars(), 0);
-                while let Some(at) = find(chars, &needle, from) {
+                let finder = Finder::new(&needle);
+                while let Some(at) = finder.find(chars, from) {
                     note(at..at + needle.len());
                     from = at + needle.len().max(1);
                 }
@@ -103,7 +135,7 @@ primitives!(
     /// Whether `part` occurs in `string`.
     #[scheme("string-contains?", Pure)]
     fn string_contains(string: &Str, part: &Str) -> bool {
-        find(&string.chars(), &part.chars(), 0).is_some()
+        Finder::new(&part.chars()).find(&string.chars(), 0).is_some()
     }
 
     /// Whether `string` starts with `prefix`.

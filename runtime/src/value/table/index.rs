@@ -1,5 +1,7 @@
 //! The storage of a mutable table: a row of entries, and a hash index into it.
 
+use std::rc::Rc;
+
 use hashbrown::HashTable;
 
 use super::Entry;
@@ -7,7 +9,8 @@ use super::Entry;
 #[derive(Clone, Default)]
 pub(super) struct Index {
     /// In the order of arrival, except that the last one fills the gap that a removal leaves.
-    entries: Vec<Entry>,
+    /// A loop over the table shares the row, so a change meanwhile makes a copy.
+    entries: Rc<Vec<Entry>>,
     positions: HashTable<u32>,
 }
 
@@ -19,7 +22,8 @@ fn spread(code: u32) -> u64 {
 }
 
 impl Index {
-    pub fn entries(&self) -> &[Entry] {
+    #[inline]
+    pub fn entries(&self) -> &Rc<Vec<Entry>> {
         &self.entries
     }
 
@@ -39,7 +43,7 @@ impl Index {
 
     /// Replaces the value at the position that was `found`, or else adds the entry.
     pub fn put(&mut self, found: Option<usize>, entry: Entry) {
-        let Self { entries, positions } = self;
+        let (entries, positions) = (Rc::make_mut(&mut self.entries), &mut self.positions);
         if let Some(at) = found {
             entries[at].value = entry.value;
         } else {
@@ -50,7 +54,7 @@ impl Index {
     }
 
     pub fn remove(&mut self, at: usize) {
-        let removed = self.entries.swap_remove(at);
+        let removed = Rc::make_mut(&mut self.entries).swap_remove(at);
         if let Ok(position) = self.positions.find_entry(spread(removed.code), |&other| other as usize == at) {
             position.remove();
         }

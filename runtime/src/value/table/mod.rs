@@ -5,6 +5,7 @@
 //! A mutable table lists its entries as they were added. No order depends on an address.
 
 mod index;
+mod listing;
 mod order;
 mod tree;
 
@@ -12,6 +13,7 @@ use std::cell::RefCell;
 
 use super::{Sense, Value, View, mix};
 use index::Index;
+pub(crate) use listing::Listing;
 use tree::Tree;
 
 /// When two keys are one.
@@ -48,6 +50,17 @@ impl Equivalence {
         } else {
             mix(0, key.bits() as u64)
         }
+    }
+
+    #[inline]
+    fn entry(self, key: &Value, value: Value) -> Entry {
+        Entry { key: key.clone(), value, code: self.code(key), age: 0 }
+    }
+
+    /// The test for the entry of `key`.
+    #[inline(always)]
+    fn is_key(self, key: &Value) -> impl Fn(&Entry) -> bool {
+        move |entry| entry.key.is(key) || self.holds(&entry.key, key)
     }
 
     /// Whether the code of `key` may differ from one run to the next.
@@ -140,7 +153,7 @@ impl Table {
     #[inline]
     pub(crate) fn find<T>(&self, key: &Value, pick: impl FnOnce(&Entry) -> T) -> Option<T> {
         let code = self.equivalence.code(key);
-        let is_key = |entry: &Entry| self.has_key(entry, key);
+        let is_key = self.equivalence.is_key(key);
         match &self.storage {
             Storage::Immutable(tree) => tree.with_code(code).find(|&e| is_key(e)).map(pick),
             Storage::Mutable(index) => {
@@ -152,7 +165,7 @@ impl Table {
 
     /// Whether `key` has a value.
     pub fn contains(&self, key: &Value) -> bool {
-        self.get(key).is_some()
+        self.find(key, |_| ()).is_some()
     }
 
     /// The keys and their values as they are now, in an order that is the same on every run.
@@ -164,15 +177,9 @@ impl Table {
 
     /// The keys as they are now, in the order of [`entries`](Self::entries).
     pub fn keys(&self) -> impl DoubleEndedIterator<Item = Value> + use<> {
-        self.entries().into_iter().map(|(key, _)| key)
-    }
-
-    /// The first of the [`keys`](Self::keys), found without listing the others.
-    pub fn first_key(&self) -> Option<Value> {
-        match &self.storage {
-            Storage::Immutable(tree) => tree.first().map(|entry| entry.key.clone()),
-            Storage::Mutable(index) => index.borrow().entries().first().map(|entry| entry.key.clone()),
-        }
+        let mut keys = Vec::with_capacity(self.len());
+        self.each(&mut |entry| keys.push(entry.key.clone()));
+        keys.into_iter()
     }
 
     /// The entries sorted by key if all keys are simple, as Racket prints them.
@@ -203,25 +210,18 @@ impl Table {
 
     /// Gives `key` a value. A mutable table changes in place; an immutable one returns its successor.
     pub fn insert(&self, key: &Value, value: Value) -> Option<Self> {
-        let entry = Entry { key: key.clone(), value, code: self.equivalence.code(key), age: 0 };
-        let is_key = |entry: &Entry| self.has_key(entry, key);
-        match &self.storage {
-            Storage::Immutable(tree) => {
-                Some(self.successor(tree.with(entry, &is_key, self.equivalence.uses_address(key))))
-            }
-            Storage::Mutable(index) => {
-                let found = index.borrow().find(entry.code, is_key);
-                index.borrow_mut().put(found, entry);
-                None
-            }
-        }
+        let Storage::Mutable(index) = &self.storage else { return Some(self.clone().adding(key, value)) };
+        let entry = self.equivalence.entry(key, value);
+        let found = index.borrow().find(entry.code, self.equivalence.is_key(key));
+        index.borrow_mut().put(found, entry);
+        None
     }
 
     /// Takes `key` out. A mutable table changes in place; an immutable one returns its successor,
     /// if it had the key.
     pub fn remove(&self, key: &Value) -> Option<Self> {
         let code = self.equivalence.code(key);
-        let is_key = |entry: &Entry| self.has_key(entry, key);
+        let is_key = self.equivalence.is_key(key);
         match &self.storage {
             Storage::Immutable(tree) => tree.without(code, &is_key).map(|tree| self.successor(tree)),
             Storage::Mutable(index) => {
@@ -234,8 +234,15 @@ impl Table {
 
     /// This table after [`insert`](Self::insert).
     #[must_use]
-    pub fn adding(self, key: &Value, value: Value) -> Self {
-        self.insert(key, value).unwrap_or(self)
+    pub fn adding(mut self, key: &Value, value: Value) -> Self {
+        let keys = self.equivalence;
+        match &mut self.storage {
+            Storage::Immutable(tree) => {
+                tree.insert(keys.entry(key, value), &keys.is_key(key), keys.uses_address(key))
+            }
+            Storage::Mutable(_) => drop(self.insert(key, value)),
+        }
+        self
     }
 
     /// Takes every key out of a mutable table.
@@ -243,11 +250,6 @@ impl Table {
         if let Storage::Mutable(index) = &self.storage {
             index.take();
         }
-    }
-
-    #[inline(always)]
-    fn has_key(&self, entry: &Entry, key: &Value) -> bool {
-        entry.key.is(key) || self.equivalence.holds(&entry.key, key)
     }
 
     fn successor(&self, tree: Tree) -> Self {
@@ -275,6 +277,12 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
+    use crate::value::Gc;
+
+    fn listed(table: &Gc<Table>) -> Vec<Value> {
+        let listing = Listing::of(table);
+        (0..listing.len()).map(|position| listing.at(position, |entry| entry.key.clone())).collect()
+    }
 
     /// Keys from a fixed scramble of the numbers below 1000.
     fn scrambled(count: u32) -> impl Iterator<Item = i64> {
@@ -297,6 +305,9 @@ mod tests {
                     reference.remove(&n);
                 }
                 assert_eq!(table.len(), reference.len());
+                if step % 500 == 0 {
+                    assert_eq!(listed(&Gc::new(table.clone())), Vec::from_iter(table.keys()));
+                }
             }
             let expected: Vec<_> = reference.into_iter().map(|(n, step)| (n.into(), step.into())).collect();
             assert_eq!(table.sorted_entries(), expected);
@@ -320,7 +331,7 @@ mod tests {
         let keys: Vec<_> = (0..100).map(|n| Value::boxed(Value::small(n))).collect();
         let set = Table::set(Equivalence::Eq, false, keys.iter().cloned());
         assert_eq!(set.keys().collect::<Vec<_>>(), keys);
-        assert_eq!(set.first_key().as_ref(), keys.first());
+        assert_eq!(listed(&Gc::new(set)), keys);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! The storage of an immutable table: a persistent B-tree in the order of the keys' codes.
 //!
-//! An update copies one path. A small table is a single leaf. Entries with one code share a leaf,
+//! An update copies one path, as far as that is shared. A small table is a single leaf. Entries with one code share a leaf,
 //! and a removal drops empty nodes but does not rebalance.
 
 use std::rc::Rc;
@@ -30,7 +30,15 @@ enum Node {
 struct Child {
     /// No code in the node is less, unless it is the first child.
     least: u32,
+    /// How many entries the node holds.
+    count: u32,
     node: Node,
+}
+
+/// Entries that are listed together, and the position of the first.
+pub(super) struct Stretch {
+    pub start: usize,
+    pub entries: Rc<[Entry]>,
 }
 
 type IsKey<'a> = &'a dyn Fn(&Entry) -> bool;
@@ -53,33 +61,55 @@ impl Tree {
         entries.iter().take_while(move |entry| entry.code == code)
     }
 
-    pub fn first(&self) -> Option<&Entry> {
-        self.root.as_ref()?.first(self.by_age)
+    /// The stretch that holds the entry at `position`, which is below the length.
+    pub fn stretch_at(&self, position: usize) -> Stretch {
+        let Some(mut node) = self.root.as_ref().filter(|_| !self.by_age) else {
+            return Stretch { start: 0, entries: self.oldest_first().into() };
+        };
+        let mut start = 0;
+        loop {
+            match node {
+                Node::Leaf(entries) => return Stretch { start, entries: entries.clone() },
+                Node::Branch(children) => {
+                    let mut at = 0;
+                    while start + children[at].count as usize <= position {
+                        (start, at) = (start + children[at].count as usize, at + 1);
+                    }
+                    node = &children[at].node;
+                }
+            }
+        }
     }
 
     pub fn each(&self, visit: &mut dyn FnMut(&Entry)) {
-        let Some(root) = &self.root else { return };
-        if !self.by_age {
-            return root.each(visit);
+        match &self.root {
+            Some(root) if !self.by_age => root.each(visit),
+            _ => self.oldest_first().iter().for_each(visit),
         }
-        let mut entries = Vec::with_capacity(self.len());
-        root.each(&mut |entry| entries.push(entry.clone()));
-        entries.sort_unstable_by_key(|entry| entry.age);
-        entries.iter().for_each(visit);
     }
 
-    pub fn with(&self, entry: Entry, is_key: IsKey, by_age: bool) -> Self {
+    fn oldest_first(&self) -> Vec<Entry> {
+        let mut entries = Vec::with_capacity(self.len());
+        self.root.iter().for_each(|root| root.each(&mut |entry| entries.push(entry.clone())));
+        entries.sort_unstable_by_key(|entry| entry.age);
+        entries
+    }
+
+    pub fn insert(&mut self, entry: Entry, is_key: IsKey, by_age: bool) {
         let entry = Entry { age: self.added, ..entry };
-        let (root, is_new) = match &self.root {
-            Some(root) => root.with(entry, is_key),
-            None => (Node::Leaf(Rc::new([entry])), true),
+        let is_new = match &mut self.root {
+            Some(root) => root.insert(entry, is_key),
+            None => {
+                self.root = Some(Node::Leaf(Rc::new([entry])));
+                true
+            }
         };
-        Self {
-            root: Some(root.halves().map_or(root, |halves| Node::Branch(Rc::new(halves)))),
-            len: self.len + u32::from(is_new),
-            added: self.added.wrapping_add(is_new.into()),
-            by_age: self.by_age || by_age,
+        if let Some(halves) = self.root.as_ref().and_then(Node::halves) {
+            self.root = Some(Node::Branch(Rc::new(halves)));
         }
+        self.len += u32::from(is_new);
+        self.added = self.added.wrapping_add(is_new.into());
+        self.by_age |= by_age;
     }
 
     /// The tree without the key, if it has the key.
@@ -88,26 +118,15 @@ impl Tree {
             Node::Branch(children) if children.len() == 1 => children[0].node.clone(),
             root => root,
         };
-        Some(Self { root: (!root.is_empty()).then_some(root), len: self.len - 1, ..*self })
+        Some(Self { root: (self.len > 1).then_some(root), len: self.len - 1, ..*self })
     }
 }
 
 impl Node {
-    fn is_empty(&self) -> bool {
+    fn count(&self) -> u32 {
         match self {
-            Self::Leaf(entries) => entries.is_empty(),
-            Self::Branch(children) => children.is_empty(),
-        }
-    }
-
-    fn first(&self, by_age: bool) -> Option<&Entry> {
-        let contenders = if by_age { usize::MAX } else { 1 };
-        match self {
-            Self::Leaf(entries) => entries.iter().take(contenders).min_by_key(|entry| entry.age),
-            Self::Branch(children) => {
-                let firsts = children.iter().take(contenders).filter_map(|child| child.node.first(by_age));
-                firsts.min_by_key(|entry| entry.age)
-            }
+            Self::Leaf(entries) => entries.len() as u32,
+            Self::Branch(children) => children.iter().map(|child| child.count).sum(),
         }
     }
 
@@ -118,25 +137,26 @@ impl Node {
         }
     }
 
-    /// The node with the entry, perhaps too wide, and whether its key is new.
-    fn with(&self, entry: Entry, is_key: IsKey) -> (Self, bool) {
+    /// Puts the entry in, which may leave the node too wide. True if its key is new.
+    fn insert(&mut self, entry: Entry, is_key: IsKey) -> bool {
         match self {
-            Self::Leaf(entries) => match position(entries, entry.code, is_key) {
-                Ok(at) => {
-                    let entry = Entry { age: entries[at].age, ..entry };
-                    (Self::Leaf(splice(entries, at, 1, [entry])), false)
-                }
-                Err(at) => (Self::Leaf(splice(entries, at, 0, [entry])), true),
-            },
+            Self::Leaf(entries) => {
+                let found = position(entries, entry.code, is_key);
+                *entries = match found {
+                    Ok(at) => splice(entries, at, 1, [Entry { age: entries[at].age, ..entry }]),
+                    Err(at) => splice(entries, at, 0, [entry]),
+                };
+                found.is_err()
+            }
             Self::Branch(children) => {
                 let at = child_for(children, entry.code);
-                let least = children[at].least;
-                let (node, is_new) = children[at].node.with(entry, is_key);
-                let children = match node.halves() {
-                    Some([low, high]) => splice(children, at, 1, [Child { least, ..low }, high]),
-                    None => splice(children, at, 1, [Child { least, node }]),
-                };
-                (Self::Branch(children), is_new)
+                let child = &mut Rc::make_mut(children)[at];
+                let (least, is_new) = (child.least, child.node.insert(entry, is_key));
+                child.count += u32::from(is_new);
+                if let Some([low, high]) = child.node.halves() {
+                    *children = splice(children, at, 1, [Child { least, ..low }, high]);
+                }
+                is_new
             }
         }
     }
@@ -148,10 +168,11 @@ impl Node {
             Self::Branch(children) => {
                 let at = child_for(children, code);
                 let node = children[at].node.without(code, is_key)?;
-                Self::Branch(if node.is_empty() {
-                    splice(children, at, 1, [])
-                } else {
-                    splice(children, at, 1, [Child { least: children[at].least, node }])
+                Self::Branch(match children[at] {
+                    Child { count: 1, .. } => splice(children, at, 1, []),
+                    Child { least, count, .. } => {
+                        splice(children, at, 1, [Child { least, count: count - 1, node }])
+                    }
                 })
             }
         })
@@ -172,7 +193,7 @@ impl Node {
             }
             _ => return None,
         };
-        Some([Child { least: 0, node: low }, Child { least, node: high }])
+        Some([(0, low), (least, high)].map(|(least, node)| Child { least, count: node.count(), node }))
     }
 }
 
