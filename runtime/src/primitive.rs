@@ -15,7 +15,8 @@
 
 use crate::procedure::{self, Arity};
 use crate::raise::{Raise, Result};
-use crate::value::{List, Pair, Store, Str, Symbol, Value, Vector};
+use crate::search::Rank;
+use crate::value::{List, Pair, Store, Str, Symbol, Table, Value, Vector};
 
 /// The declaration of a primitive.
 #[derive(Debug)]
@@ -26,6 +27,8 @@ pub struct Primitive {
     pub parameters: &'static [(&'static str, Role)],
     /// What it does besides returning a result.
     pub effect: Effect,
+    /// What is known of its result.
+    pub gives: Gives,
     /// Whether it ends in a tail call.
     pub tail_calls: bool,
     /// What it is for.
@@ -78,6 +81,17 @@ pub enum Effect {
     Forces,
     /// It does input or output, or makes something that has an identity of its own.
     Impure,
+}
+
+/// What is known of the result of a primitive, from the type that its body returns.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Gives {
+    /// Nothing.
+    Anything,
+    /// It is a number, a character or a boolean, and the primitive keeps none of its arguments.
+    Scalar,
+    /// It is a parameter: a procedure that makes a change if it is given an argument.
+    Parameter,
 }
 
 /// How a primitive uses one parameter.
@@ -214,8 +228,20 @@ impl<'a> Argument<'a> for Procedure<'a> {
 /// The result of a primitive that may end in a tail call.
 pub struct Tail(pub Result);
 
+/// A number or a boolean that is already a value.
+pub struct Scalar(pub Value);
+
+impl From<Scalar> for Value {
+    #[inline]
+    fn from(scalar: Scalar) -> Self {
+        scalar.0
+    }
+}
+
 /// A type that the body of a primitive can return.
 pub trait Returned {
+    /// See [`Primitive::gives`].
+    const GIVES: Gives = Gives::Anything;
     /// See [`Primitive::tail_calls`].
     const TAIL_CALLS: bool = false;
 
@@ -223,14 +249,37 @@ pub trait Returned {
     fn into_result(self) -> Result;
 }
 
-impl<T: Into<Value>> Returned for T {
+/// Implements [`Returned`] for types that convert to a value.
+macro_rules! returned {
+    ($($gives:ident: $($type:ty),*;)*) => {$($(
+        impl Returned for $type {
+            const GIVES: Gives = Gives::$gives;
+
+            #[inline]
+            fn into_result(self) -> Result {
+                Ok(self.into())
+            }
+        }
+    )*)*};
+}
+
+returned! {
+    Anything: Value, (), String, Table;
+    Scalar: Scalar, bool, char, usize, u64, i64, f64, Rank;
+}
+
+/// A position, or `#f`.
+impl Returned for Option<usize> {
+    const GIVES: Gives = Gives::Scalar;
+
     #[inline]
     fn into_result(self) -> Result {
-        Ok(self.into())
+        Ok(self.map_or(Value::FALSE, Value::from))
     }
 }
 
 impl<T: Returned> Returned for Result<T> {
+    const GIVES: Gives = T::GIVES;
     const TAIL_CALLS: bool = T::TAIL_CALLS;
 
     #[inline]
@@ -260,6 +309,7 @@ macro_rules! primitives {
             names: &[$name $(, $alias)*],
             parameters: $crate::primitive::primitives!(@parameters $($parameter: $type),*),
             effect: $crate::primitive::Effect::$effect $(($crate::value::Store::$store))?,
+            gives: <$crate::primitive::primitives!(@type $($returned)?) as $crate::primitive::Returned>::GIVES,
             tail_calls: false $(|| <$returned as $crate::primitive::Returned>::TAIL_CALLS)?,
             documentation: concat!($($doc, "\n"),+),
             module: module_path!(),
@@ -289,6 +339,8 @@ macro_rules! primitives {
     (@parameters $($parameter:ident: $type:ty),*) => {
         &[$((stringify!($parameter), <$type as $crate::primitive::Parameter>::ROLE)),*]
     };
+    (@type) => { () };
+    (@type $returned:ty) => { $returned };
     (@after Changes) => { $crate::value::note_change() };
     (@after $effect:ident) => {};
 }

@@ -203,8 +203,8 @@ fn illegal(what: &str, given: impl Display) -> Raise {
 primitives!(
     /// The parameter `json-null`.
     #[scheme("#%json-null", Pure)]
-    fn json_null() -> Value {
-        NULL.with(Parameter::procedure)
+    fn json_null() -> Parameter {
+        NULL.with(Parameter::clone)
     }
 
     /// Whether `value` can be written as JSON.

@@ -1,13 +1,13 @@
 //! Parameters: procedures that hold a value, which `parameterize` replaces for a while.
 //!
-//! A built-in parameter is a [`Parameter`] in a thread-local. A `#%` primitive returns its
-//! [`procedure`](Parameter::procedure), and the prelude gives that its name.
+//! A built-in parameter is a [`Parameter`] in a thread-local. A `#%` primitive returns it, and the
+//! prelude gives it its name.
 
 use std::fmt;
 use std::rc::Rc;
 
 use crate::heap::prepare_thread;
-use crate::primitive::{Procedure, Rest, primitives};
+use crate::primitive::{Gives, Procedure, Rest, Returned, primitives};
 use crate::procedure::{self, Arity, Code};
 use crate::raise::{Raise, Result};
 use crate::value::{Opaque, Slot, Value, note_change};
@@ -51,9 +51,9 @@ impl Parameter {
         Self(Rc::new(Setting { value: Slot::new(initial), guard }))
     }
 
-    /// The procedure by which Scheme code reads and sets it.
-    pub fn procedure(&self) -> Value {
-        Value::procedure(&CODE, [Value::opaque(self.clone())])
+    /// A parameter whose later values are replaced by what the procedure `guard` returns for them.
+    pub fn guarded(initial: Value, guard: Value) -> Self {
+        Self::new(initial, Guard::Converts(guard))
     }
 
     /// Its value now.
@@ -93,6 +93,15 @@ impl Parameter {
     }
 }
 
+/// Scheme code sees it as the procedure that reads and sets it.
+impl Returned for Parameter {
+    const GIVES: Gives = Gives::Parameter;
+
+    fn into_result(self) -> Result {
+        Ok(Value::procedure(&CODE, [Value::opaque(self)]))
+    }
+}
+
 impl Opaque for Parameter {
     fn describe(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str("#<parameter>")
@@ -122,13 +131,14 @@ fn read_or_set(captured: &[Value], arguments: &[&Value]) -> Result {
 primitives!(
     /// A new parameter. Each later value is replaced by what `guard` returns for it.
     #[scheme("make-parameter", Impure)]
-    fn make_parameter(initial: &Value, guard: Option<&Value>, _name: Option<&Value>) -> Result {
-        let guard = match guard.filter(|guard| guard.is_true()) {
-            None => Guard::None,
-            Some(guard) if guard.as_procedure().is_some() => Guard::Converts(guard.clone()),
-            Some(other) => return Err(Raise::contract("(or/c procedure? #f)", other)),
-        };
-        Ok(Parameter::new(initial.clone(), guard).procedure())
+    fn make_parameter(initial: &Value, guard: Option<&Value>, _name: Option<&Value>) -> Result<Parameter> {
+        match guard.filter(|guard| guard.is_true()) {
+            None => Ok(Parameter::new(initial.clone(), Guard::None)),
+            Some(guard) if guard.as_procedure().is_some() => {
+                Ok(Parameter::guarded(initial.clone(), guard.clone()))
+            }
+            Some(other) => Err(Raise::contract("(or/c procedure? #f)", other)),
+        }
     }
 
     /// Whether `value` is a parameter.

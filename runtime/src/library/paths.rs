@@ -4,9 +4,9 @@ use std::fmt;
 use std::path::{Component, MAIN_SEPARATOR, PathBuf};
 
 use super::bytes::Bytes;
-use super::parameters::make_parameter;
+use super::parameters::Parameter;
 use crate::primitive::{Argument, Rest, arguments, primitives};
-use crate::procedure::{self, Arity, Code};
+use crate::procedure::{Arity, Code};
 use crate::raise::{Fault, Raise, Result};
 use crate::value::{Opaque, Str, Value};
 
@@ -15,9 +15,9 @@ use crate::value::{Opaque, Str, Value};
 pub(crate) struct Path(pub PathBuf);
 
 thread_local! {
-    static CURRENT_DIRECTORY: Value = {
+    static CURRENT_DIRECTORY: Parameter = {
         let initial = Path::value(std::env::current_dir().unwrap_or_else(|_| ".".into()).join(""));
-        make_parameter(&[&initial, &Value::procedure(&AS_DIRECTORY, [])]).ok().expect("the guard is a procedure")
+        Parameter::guarded(initial, Value::procedure(&AS_DIRECTORY, []))
     };
 }
 
@@ -40,13 +40,8 @@ impl Path {
 
     /// The path, resolved against `current-directory`.
     pub fn complete(&self) -> PathBuf {
-        let directory = CURRENT_DIRECTORY.with(|parameter| procedure::call(parameter, &[])).ok();
-        directory
-            .as_ref()
-            .and_then(Value::as_opaque::<Self>)
-            .expect("the parameter holds a path")
-            .0
-            .join(&self.0)
+        let directory = CURRENT_DIRECTORY.with(Parameter::get);
+        directory.as_opaque::<Self>().expect("the parameter holds a path").0.join(&self.0)
     }
 
     /// Whether its spelling shows that it is a directory.
@@ -107,8 +102,8 @@ fn component(component: Component) -> Value {
 primitives!(
     /// The parameter `current-directory`.
     #[scheme("#%current-directory", Pure)]
-    fn current_directory() -> Value {
-        CURRENT_DIRECTORY.with(Value::clone)
+    fn current_directory() -> Parameter {
+        CURRENT_DIRECTORY.with(Parameter::clone)
     }
 
     /// Whether `value` is a path.

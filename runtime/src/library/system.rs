@@ -47,8 +47,8 @@ fn timed(procedure: Procedure, arguments: &[&Value]) -> Result<(Value, u64, u64)
 primitives!(
     /// The parameter `current-command-line-arguments`.
     #[scheme("#%current-command-line-arguments", Pure)]
-    fn current_command_line_arguments() -> Value {
-        ARGUMENTS.with(Parameter::procedure)
+    fn current_command_line_arguments() -> Parameter {
+        ARGUMENTS.with(Parameter::clone)
     }
 
     /// The value of the environment variable `name`, or `#f`.

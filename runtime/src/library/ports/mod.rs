@@ -42,20 +42,20 @@ fn locate<T>(port: &Value, visit: impl FnOnce(&mut Location) -> T) -> Result<T> 
 primitives!(
     /// The parameter `current-input-port`.
     #[scheme("#%current-input-port", Pure)]
-    fn current_input_port() -> Value {
-        CURRENT_INPUT.with(Parameter::procedure)
+    fn current_input_port() -> Parameter {
+        CURRENT_INPUT.with(Parameter::clone)
     }
 
     /// The parameter `current-output-port`.
     #[scheme("#%current-output-port", Pure)]
-    fn current_output_port() -> Value {
-        CURRENT_OUTPUT.with(Parameter::procedure)
+    fn current_output_port() -> Parameter {
+        CURRENT_OUTPUT.with(Parameter::clone)
     }
 
     /// The parameter `current-error-port`.
     #[scheme("#%current-error-port", Pure)]
-    fn current_error_port() -> Value {
-        CURRENT_ERROR.with(Parameter::procedure)
+    fn current_error_port() -> Parameter {
+        CURRENT_ERROR.with(Parameter::clone)
     }
 
     /// Whether `value` is a port.
