@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use ranked_runtime::library;
-use ranked_runtime::primitive::Primitive;
+use ranked_runtime::primitive::{Effect, Gives, Primitive};
 use ranked_runtime::search::demand::Path;
 use rustc_hash::FxHashMap;
 
@@ -30,9 +30,9 @@ pub fn calls(primitive: &Primitive, position: usize) -> bool {
     primitive.parameters.get(position).is_some_and(|(_, role)| role.called)
 }
 
-/// Whether it calls any of its operands.
+/// Whether it calls any of its operands, or thunks that they hold.
 pub fn is_higher_order(primitive: &Primitive) -> bool {
-    primitive.parameters.iter().any(|(_, role)| role.called)
+    primitive.effect == Effect::Forces || primitive.parameters.iter().any(|(_, role)| role.called)
 }
 
 /// Whether a call with many operands is calls with two, from the left.
@@ -42,10 +42,9 @@ pub fn is_associative(primitive: &Primitive) -> bool {
 
 /// Whether it only looks at its operands and returns something new that holds none of them.
 pub fn keeps_nothing(primitive: &Primitive) -> bool {
-    let name = primitive.name();
     matches!(family(primitive), "numbers" | "chars" | "strings" | "symbols" | "format" | "rankings")
-        || name.ends_with('?')
-        || matches!(name, "not" | "length" | "void")
+        || primitive.gives == Gives::Scalar
+        || primitive.name() == "void"
 }
 
 /// Whether its result may be a ranking that was stored in some data.

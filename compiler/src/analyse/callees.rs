@@ -5,6 +5,8 @@
 
 use std::collections::BTreeSet;
 
+use ranked_runtime::primitive::{Effect, Gives, Primitive};
+use ranked_runtime::procedure::Arity;
 use rustc_hash::FxHashMap;
 
 use super::{sweeps, until_stable};
@@ -18,6 +20,8 @@ use crate::primitives::calls;
 pub(super) enum Callee {
     /// Any procedure that has been put in data, or that comes from outside the program.
     Stored,
+    /// A parameter. It is also `Stored`, like all that a primitive gives.
+    Parameter,
     Known(ProcedureId),
 }
 
@@ -31,12 +35,16 @@ enum Place {
     Data,
     /// What the runtime calls, with arguments that cannot be followed.
     Called,
+    /// The thunks of all promises, streams and sequences.
+    Delayed,
 }
 
 /// What each variable can be. A ranking counts as its values.
 #[derive(Default)]
 pub(super) struct Callees {
     places: FxHashMap<Place, Set>,
+    /// What the cores of keyword procedures can be called with, through their wrappers.
+    wrapped: FxHashMap<ProcedureId, Arity>,
     grown: bool,
 }
 
@@ -85,6 +93,21 @@ impl Callees {
         known(self.at(Place::Data))
     }
 
+    /// Whether a parameter has been put in data.
+    pub(super) fn has_stored_parameter(&self) -> bool {
+        self.at(Place::Data).contains(&Callee::Parameter)
+    }
+
+    /// Whether a call with `count` arguments of a keyword procedure may run `core`.
+    pub(super) fn reaches_core(&self, core: ProcedureId, count: usize) -> bool {
+        self.wrapped.get(&core).is_some_and(|arity| arity.includes(count))
+    }
+
+    /// What forcing a promise, a stream or a sequence can call.
+    pub(super) fn delayed(&self) -> impl Iterator<Item = ProcedureId> + use<> {
+        known(self.at(Place::Delayed))
+    }
+
     fn at(&self, place: Place) -> Set {
         self.places.get(&place).cloned().unwrap_or_default()
     }
@@ -106,7 +129,7 @@ impl Callees {
 
     /// What the runtime can call may get any data, and its result may be kept.
     fn expose(&mut self, program: &Program) {
-        for id in self.stored().chain(known(self.at(Place::Called))) {
+        for id in self.stored().chain(known(self.at(Place::Called))).chain(self.delayed()) {
             let Procedure::Lambda { clauses, .. } = &program.tables.procedures[id.0] else { continue };
             for &(arity, function) in clauses {
                 for &parameter in &program.functions[function.0].parameters[..arity.min] {
@@ -127,9 +150,15 @@ impl Callees {
             Kind::Op(Op::Cell(_) | Op::SetCell(_), operands) => self.store(operands),
             Kind::Op(Op::Primitive(primitive), operands) => {
                 for (position, operand) in operands.iter().enumerate() {
-                    // Only the printer ever gets a struct's writer back.
-                    let is_called = calls(primitive, position) || primitive.name() == "#%make-struct-type";
-                    self.add(if is_called { Place::Called } else { Place::Data }, self.of_atom(operand));
+                    self.add(destination(primitive, position), self.of_atom(operand));
+                }
+                if let Some((core, arity)) = keyword_core(expr) {
+                    self.wrapped.extend(known(self.of_atom(core)).map(|id| (id, arity)));
+                }
+            }
+            Kind::Op(Op::Closure(id), _) => {
+                if let Procedure::Primitive(primitive) = program.tables.procedures[id.0] {
+                    self.add(Place::Data, given(primitive));
                 }
             }
             Kind::Op(Op::Apply, operands) => {
@@ -166,7 +195,8 @@ impl Callees {
                 };
                 self.of_atom(&operands[0]).into_iter().flat_map(returned).collect()
             }
-            Kind::Op(Op::Primitive(_) | Op::ReadCell(_), _) | Kind::Special(Ranked::EitherOf(_)) => stored(),
+            Kind::Op(Op::Primitive(primitive), _) => given(primitive),
+            Kind::Op(Op::ReadCell(_), _) | Kind::Special(Ranked::EitherOf(_)) => stored(),
             Kind::Op(Op::Jump(_) | Op::SetGlobal(..) | Op::Cell(_) | Op::SetCell(_), _) => Set::new(),
             Kind::Special(Ranked::Probe(_)) => Set::new(),
             Kind::Special(Ranked::Truth(value)) => self.of_atom(value),
@@ -176,6 +206,32 @@ impl Callees {
             }
         }
     }
+}
+
+/// Where a procedure goes that is the operand at `position`.
+fn destination(primitive: &Primitive, position: usize) -> Place {
+    match primitive.name() {
+        _ if primitive.effect == Effect::Delays => Place::Delayed,
+        _ if calls(primitive, position) => Place::Called,
+        // Only the printer ever gets a struct's writer back, and nothing gets these parameters back.
+        "#%make-struct-type" => Place::Called,
+        "#%parameterize" if position % 2 == 1 => Place::Called,
+        _ => Place::Data,
+    }
+}
+
+/// What the result of `primitive` can be.
+fn given(primitive: &Primitive) -> Set {
+    let parameter = (primitive.gives == Gives::Parameter).then_some(Callee::Parameter);
+    parameter.into_iter().chain([Callee::Stored]).collect()
+}
+
+/// The core and the positional arity, if `expr` makes a procedure with keyword parameters.
+fn keyword_core(expr: &Expr) -> Option<(&Atom, Arity)> {
+    let ("#%keyword-procedure", [core, least, most, has_rest, ..]) = expr.primitive()? else { return None };
+    let count = |atom: &Atom| atom.constant()?.as_small()?.try_into().ok();
+    let is_bounded = has_rest.constant().is_some_and(|has_rest| !has_rest.is_true());
+    Some((core, Arity { min: count(least).unwrap_or(0), max: count(most).filter(|_| is_bounded) }))
 }
 
 fn known(callees: Set) -> impl Iterator<Item = ProcedureId> {

@@ -2,8 +2,10 @@
 //!
 //! The effect of a ranked form includes those of its arms, though they run later. Consuming a
 //! ranking from a variable has none: it is evaluated once, however often it is consumed.
+//!
+//! Promises, streams and sequences are not told apart, so forcing one has the effects of them all.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
 use ranked_runtime::primitive::{self, Primitive};
 use ranked_runtime::search::Purity;
@@ -62,6 +64,7 @@ pub struct Effects {
     known: RefCell<FxHashMap<*const Body, Effect>>,
     /// By the number of arguments, if that is known.
     known_calls: RefCell<FxHashMap<Option<usize>, Effect>>,
+    known_forcing: OnceCell<Effect>,
 }
 
 impl Effects {
@@ -71,6 +74,7 @@ impl Effects {
         until_stable(|| {
             effects.known.take();
             effects.known_calls.take();
+            effects.known_forcing.take();
             let before = effects.functions.clone();
             for (id, function) in sweep() {
                 effects.functions[id.0] = effects.of_body(&function.body);
@@ -129,6 +133,7 @@ impl Effects {
             functions: vec![Effect::NONE; program.functions.len()],
             known: RefCell::default(),
             known_calls: RefCell::default(),
+            known_forcing: OnceCell::new(),
         }
     }
 
@@ -188,9 +193,13 @@ impl Effects {
         match op {
             Op::Call(function) => self.of_function(function),
             Op::Apply => self.of_calling(&operands[0], Some(operands.len() - 1)),
+            // A promise of impure work is not as good as another promise of the same work.
+            Op::Primitive(primitive) if primitive.effect == primitive::Effect::Delays => {
+                Effect::of(self.of_calling(&operands[0], Some(0)).purity)
+            }
             Op::Primitive(primitive) => {
                 let called = operands.iter().enumerate().filter(|&(position, _)| calls(primitive, position));
-                called.fold(Effect::of(self.of_primitive(primitive)), |effect, (_, procedure)| {
+                called.fold(self.of_primitive(primitive), |effect, (_, procedure)| {
                     effect.and(self.of_calling(procedure, None))
                 })
             }
@@ -208,13 +217,20 @@ impl Effects {
         }
     }
 
-    fn of_primitive(&self, primitive: &Primitive) -> Purity {
-        match primitive.effect {
+    fn of_primitive(&self, primitive: &Primitive) -> Effect {
+        let own = Effect::of(match primitive.effect {
             primitive::Effect::Impure | primitive::Effect::Changes(_) => Purity::Impure,
             primitive::Effect::Makes(store) if self.changes.contains(&store) => Purity::Impure,
             _ if reads_data(primitive) && !self.changes.is_empty() => Purity::Reads,
             _ => Purity::Pure,
-        }
+        });
+        if primitive.effect == primitive::Effect::Forces { own.and(self.of_forcing()) } else { own }
+    }
+
+    fn of_forcing(&self) -> Effect {
+        *self.known_forcing.get_or_init(|| {
+            self.callees.delayed().fold(Effect::NONE, |effect, id| effect.and(self.of_procedure(id)))
+        })
     }
 
     fn of_calling(&self, procedure: &Atom, arguments: Option<usize>) -> Effect {
@@ -223,6 +239,7 @@ impl Effects {
                 Callee::Known(id) if !self.calls_operands(id) => self.of_procedure(id),
                 Callee::Known(id) => self.of_procedure(id).and(self.of_stored(None)),
                 Callee::Stored => self.of_stored(arguments),
+                Callee::Parameter => of_parameter(arguments),
             })
         })
     }
@@ -230,10 +247,19 @@ impl Effects {
     /// The effect of calling a procedure that was taken out of data.
     fn of_stored(&self, arguments: Option<usize>) -> Effect {
         *self.known_calls.borrow_mut().entry(arguments).or_insert_with(|| {
-            let fits = |id: &ProcedureId| arguments.is_none_or(|count| self.procedures[id.0].takes(count));
+            let takes = |id: ProcedureId, count| {
+                self.procedures[id.0].takes(count) || self.callees.reaches_core(id, count)
+            };
+            let fits = |&id: &ProcedureId| arguments.is_none_or(|count| takes(id, count));
             let passes_on = self.callees.stored().filter(fits).any(|id| self.calls_operands(id));
             let reached = self.callees.stored().filter(|id| passes_on || fits(id));
-            reached.fold(Effect::of(self.foreign), |effect, id| effect.and(self.of_procedure(id)))
+            let effect =
+                reached.fold(Effect::of(self.foreign), |effect, id| effect.and(self.of_procedure(id)));
+            if self.callees.has_stored_parameter() {
+                effect.and(of_parameter(arguments.filter(|_| !passes_on)))
+            } else {
+                effect
+            }
         })
     }
 
@@ -244,12 +270,17 @@ impl Effects {
 
     fn of_procedure(&self, id: ProcedureId) -> Effect {
         match &self.procedures[id.0] {
-            Procedure::Primitive(primitive) => Effect::of(self.of_primitive(primitive)),
+            Procedure::Primitive(primitive) => self.of_primitive(primitive),
             lambda @ Procedure::Lambda { .. } => lambda
                 .functions()
                 .fold(Effect::NONE, |effect, function| effect.and(self.of_function(function))),
         }
     }
+}
+
+/// The effect of calling a parameter: one argument sets it.
+fn of_parameter(arguments: Option<usize>) -> Effect {
+    Effect::of(if arguments.is_none_or(|count| count == 1) { Purity::Impure } else { Purity::Reads })
 }
 
 fn each_expr<'a>(program: &'a Program, mut visit: impl FnMut(Option<Var>, &'a Expr)) {
