@@ -72,10 +72,10 @@ pub fn reads_data(primitive: &Primitive) -> bool {
         "cons", "list", "pair?", "null?", "not", "eq?", "eqv?", "void", "values", "reverse", "append",
         "length",
     ];
-    // These two hold whatever gives a number or a boolean, `hash-count` for one.
-    let is_arithmetic = family(primitive) == "numbers"
-        && !matches!(module(primitive).nth(1), Some("measures" | "predicates"));
-    !(is_arithmetic || on_pairs.contains(&name) || name.starts_with("#%struct-") || selector(name).is_some())
+    !(family(primitive) == "numbers"
+        || on_pairs.contains(&name)
+        || name.starts_with("#%struct-")
+        || selector(name).is_some())
 }
 
 /// Whether `expr` only raises. What it puts in its message then decides no rank and no value.

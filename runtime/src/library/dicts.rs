@@ -10,7 +10,7 @@ use crate::value::{Table, Value, Vector};
 
 /// Anything that counts as a dictionary.
 #[derive(Clone, Copy)]
-pub(super) enum Dict<'a> {
+enum Dict<'a> {
     Hashed(&'a Table),
     Indexed(&'a Vector),
     Listed(Pairs<'a>),
@@ -24,6 +24,30 @@ arguments! {
 }
 
 primitives!(
+    /// Whether `value` is a hash table, a vector or a list of pairs.
+    #[scheme("dict?", Pure)]
+    fn is_dict(value: &Value) -> bool {
+        Dict::read(value).is_some()
+    }
+
+    /// How many entries `dict` has.
+    #[scheme("dict-count", Pure)]
+    fn dict_count(dict: Dict) -> usize {
+        dict.len()
+    }
+
+    /// Whether `dict` has no entries.
+    #[scheme("dict-empty?", Pure)]
+    fn is_dict_empty(dict: Dict) -> bool {
+        dict.len() == 0
+    }
+
+    /// Whether `key` has a value in `dict`.
+    #[scheme("dict-has-key?", Pure)]
+    fn dict_has_key(dict: Dict, key: &Value) -> bool {
+        dict.get(key).is_some()
+    }
+
     /// The value of `key`. If it has none, `otherwise`, which is called if it is a procedure; without
     /// `otherwise`, an error.
     #[scheme("dict-ref", Pure)]
@@ -100,7 +124,7 @@ primitives!(
 );
 
 impl Dict<'_> {
-    pub fn len(self) -> usize {
+    fn len(self) -> usize {
         match self {
             Self::Hashed(table) => table.len(),
             Self::Indexed(vector) => vector.slots.len(),
@@ -108,7 +132,7 @@ impl Dict<'_> {
         }
     }
 
-    pub fn get(self, key: &Value) -> Option<Value> {
+    fn get(self, key: &Value) -> Option<Value> {
         match self {
             Self::Hashed(table) => table.get(key),
             Self::Indexed(vector) => Some(vector.slots.get(usize::read(key)?)?.get()),

@@ -1,5 +1,7 @@
 //! The Scheme library: every primitive, by family.
 
+pub mod booleans;
+pub mod boxes;
 pub mod bytes;
 mod callbacks;
 pub mod chars;
@@ -41,6 +43,7 @@ pub static FAMILIES: &[(&str, &[Primitive])] = &[
     ("Questions about rankings", rankings::PRIMITIVES),
     ("Questions about rankings", explanations::PRIMITIVES),
     ("Pairs and equality", pairs::PRIMITIVES),
+    ("Booleans", booleans::PRIMITIVES),
     ("Procedures", procedures::PRIMITIVES),
     ("Structs", structs::PRIMITIVES),
     ("Sequences", sequences::PRIMITIVES),
@@ -56,7 +59,6 @@ pub static FAMILIES: &[(&str, &[Primitive])] = &[
     ("Numbers", numbers::functions::PRIMITIVES),
     ("Numbers", numbers::bitwise::PRIMITIVES),
     ("Numbers", numerals::PRIMITIVES),
-    ("Random numbers", numbers::random::PRIMITIVES),
     ("Random numbers", random::PRIMITIVES),
     ("Lists", lists::compositions::PRIMITIVES),
     ("Lists", lists::building::PRIMITIVES),
@@ -66,11 +68,10 @@ pub static FAMILIES: &[(&str, &[Primitive])] = &[
     ("Lists", lists::ordering::PRIMITIVES),
     ("Lists", lists::combinations::PRIMITIVES),
     ("Vectors and boxes", vectors::PRIMITIVES),
+    ("Vectors and boxes", boxes::PRIMITIVES),
     ("Hash tables", tables::PRIMITIVES),
     ("Sets", sets::PRIMITIVES),
     ("Dictionaries", dicts::PRIMITIVES),
-    ("Sizes and positions", numbers::measures::PRIMITIVES),
-    ("Tests on collections", numbers::predicates::PRIMITIVES),
     ("Parameters", parameters::PRIMITIVES),
     ("Characters", chars::PRIMITIVES),
     ("Strings", strings::PRIMITIVES),

@@ -1,9 +1,9 @@
-//! Numbers written out as strings.
+//! Numbers as strings, and strings as numbers.
 
 use num_bigint::BigInt;
 
 use crate::number::{self, Fraction, Number, Rounding, check_bits};
-use crate::primitive::primitives;
+use crate::primitive::{Scalar, primitives};
 use crate::raise::{Fault, Raise, Result};
 use crate::value::Value;
 
@@ -34,5 +34,16 @@ primitives!(
         let (whole, fraction) = digits.split_at(digits.len() - places);
         let sign = if number.sign().is_sign_negative() { "-" } else { "" };
         Ok(format!("{sign}{whole}.{fraction}"))
+    }
+
+    /// The number that `text` spells, or `#f`. `radix` is from 2 to 16, and 10 if left out.
+    #[scheme("string->number", Pure)]
+    fn from_string(text: String, radix: Option<&Value>) -> Result<Scalar> {
+        let radix = match radix.map(|radix| (radix, radix.as_small())) {
+            None => 10,
+            Some((_, Some(radix @ 2..=16))) => radix as u32,
+            Some((other, _)) => return Err(Raise::contract("(integer-in 2 16)", other)),
+        };
+        Ok(Scalar(number::parse(&text, radix).unwrap_or(Value::FALSE)))
     }
 );

@@ -3,7 +3,7 @@
 use super::lists::Few;
 use crate::primitive::{Procedure, Rest, Tail, primitives};
 use crate::raise::{Raise, Result};
-use crate::value::{Pair, Value};
+use crate::value::{Equivalence, Pair, Sense, Value, View};
 
 primitives!(
     /// A new pair.
@@ -42,20 +42,17 @@ primitives!(
         value.is_null()
     }
 
-    /// Whether `value` is `#f`.
-    #[scheme("not" | "false?", Pure)]
-    fn not(value: bool) -> bool {
-        !value
+    /// Whether `value` is a chain of pairs that ends in the empty list.
+    #[scheme("list?", Pure)]
+    #[inline]
+    fn is_list(value: &Value) -> bool {
+        value.is_list()
     }
 
-    /// Whichever of `a` and `b` is not `#f`, if just one of them is; otherwise `#f`.
-    #[scheme("xor", Pure)]
-    fn xor(a: &Value, b: &Value) -> Value {
-        match (a.is_true(), b.is_true()) {
-            (true, true) => Value::FALSE,
-            (true, false) => a.clone(),
-            (false, _) => b.clone(),
-        }
+    /// How many elements `list` has.
+    #[scheme("length", Pure)]
+    fn length(list: &Value) -> Result<usize> {
+        list.length().ok_or_else(|| Raise::contract("list?", list))
     }
 
     /// Whether the two are the very same object.
@@ -77,10 +74,41 @@ primitives!(
         a == b
     }
 
+    /// An integer on which `equal?` values agree.
+    #[scheme("equal-hash-code" | "equal-secondary-hash-code", Pure)]
+    fn equal_hash_code(value: &Value) -> u64 {
+        value.hash_in(Sense::Equal).into()
+    }
+
+    /// An integer on which `eqv?` values agree, and so `eq?` ones too.
+    #[scheme("eqv-hash-code" | "eq-hash-code", Pure)]
+    fn eqv_hash_code(value: &Value) -> u64 {
+        Equivalence::Eqv.code(value).into()
+    }
+
+    /// Whether `value` is a string, vector, box or hash table that cannot be changed.
+    #[scheme("immutable?", Pure)]
+    fn is_immutable(value: &Value) -> bool {
+        match value.view() {
+            View::Str(string) => !string.mutable,
+            View::Vector(vector) => !vector.mutable,
+            View::Box(boxed) => !boxed.mutable,
+            View::Table(table) => !table.is_set && !table.is_mutable(),
+            _ => false,
+        }
+    }
+
     /// Ignores its arguments and returns the void value.
     #[scheme("void", Pure)]
     #[inline]
     fn void(_ignored: Rest) {}
+
+    /// Whether `value` is the void value.
+    #[scheme("void?", Pure)]
+    #[inline]
+    fn is_void(value: &Value) -> bool {
+        value.is(&Value::VOID)
+    }
 
     /// Returns all of its arguments at once.
     #[scheme("values", Pure)]

@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::fmt;
 
-use crate::primitive::{Argument, primitives};
+use crate::primitive::primitives;
 use crate::procedure;
 use crate::raise::{Cause, Fault, Raise, Result};
 use crate::value::{Opaque, Value};
@@ -135,18 +135,6 @@ fn reentrant() -> Raise {
     Raise::message(Fault::Fail, "force: reentrant promise").with_hint("its value depends on itself")
 }
 
-/// An argument that may hold thunks, which the primitive may call.
-pub(super) struct Lazy<'a>(pub &'a Value);
-
-impl<'a> Argument<'a> for Lazy<'a> {
-    const EXPECTED: &'static str = "any/c";
-    const CALLED: bool = true;
-
-    fn read(value: &'a Value) -> Option<Self> {
-        Some(Self(value))
-    }
-}
-
 fn progress_of(promise: &Value) -> Result<State> {
     Kind::Promise.of(promise).map(Promise::progress).ok_or_else(|| Raise::contract("promise?", promise))
 }
@@ -166,8 +154,8 @@ primitives!(
 
     /// The result of a promise, which is computed the first time. Any other value is returned as it is.
     #[scheme("force", Forces)]
-    fn force(promise: Lazy) -> Result {
-        Kind::Promise.force(promise.0)
+    fn force(promise: &Value) -> Result {
+        Kind::Promise.force(promise)
     }
 
     /// Whether `value` is a promise.

@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::hash::{BuildHasher, RandomState};
 
 use super::lists::{Few, to_list};
-use crate::primitive::primitives;
+use crate::number;
+use crate::primitive::{Argument, Scalar, primitives};
 use crate::raise::{Raise, Result};
 use crate::value::{List, Value};
 
@@ -18,6 +19,23 @@ thread_local! {
 }
 
 primitives!(
+    /// With no argument, a random float between 0 and 1. With one, a random natural number below
+    /// it. With two, a random integer from the first up to, but without, the second.
+    #[scheme("random", Impure)]
+    fn random(first: Option<&Value>, second: Option<&Value>) -> Result<Scalar> {
+        let zero = Value::small(0);
+        let (low, high) = match (first, second) {
+            (Some(low), Some(high)) => (low, high),
+            (Some(high), None) => (&zero, high),
+            (None, _) => return Ok(Scalar(next_float().into())),
+        };
+        number::Integer::expect(low)?;
+        let count = number::subtract(high, low)?;
+        let drawn = usize::read(&count).and_then(next_below);
+        number::add(low, &drawn.ok_or_else(|| Raise::contract("(integer-in 1 4294967087)", &count))?.into())
+            .map(Scalar)
+    }
+
     /// Restarts the random numbers from `seed`, which is below 2^31. Without this, they differ on
     /// every run.
     #[scheme("random-seed", Impure)]
@@ -41,12 +59,12 @@ primitives!(
 );
 
 /// A float strictly between 0 and 1.
-pub(super) fn next_float() -> f64 {
+fn next_float() -> f64 {
     (GENERATOR.with_borrow_mut(Generator::next) + 1) as f64 * (1.0 / (MODULI[0] + 1) as f64)
 }
 
 /// A natural number below `bound`, unless there is none or the generator's range is too small.
-pub(super) fn next_below(bound: usize) -> Option<usize> {
+fn next_below(bound: usize) -> Option<usize> {
     let share = (MODULI[0] as usize).checked_div(bound).filter(|&share| share > 0)?;
     let draw = || GENERATOR.with_borrow_mut(Generator::next) as usize / share;
     std::iter::repeat_with(draw).find(|&drawn| drawn < bound)

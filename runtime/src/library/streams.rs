@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use std::fmt;
 
 use super::lists::building::Steps;
-use super::promises::{Kind, Lazy, State};
+use super::promises::{Kind, State};
 use crate::number::{self, Number};
 use crate::primitive::primitives;
 use crate::raise::{Raise, Result};
@@ -144,20 +144,20 @@ primitives!(
 
     /// Whether a stream has no elements.
     #[scheme("stream-empty?", Forces)]
-    fn stream_is_empty(stream: Lazy) -> Result<bool> {
-        is_empty(stream.0)
+    fn stream_is_empty(stream: &Value) -> Result<bool> {
+        is_empty(stream)
     }
 
     /// The first element of a stream.
     #[scheme("stream-first", Forces)]
-    fn stream_first(stream: Lazy) -> Result {
-        first(stream.0)
+    fn stream_first(stream: &Value) -> Result {
+        first(stream)
     }
 
     /// A stream without its first element.
     #[scheme("stream-rest", Forces)]
-    fn stream_rest(stream: Lazy) -> Result {
-        rest(stream.0)
+    fn stream_rest(stream: &Value) -> Result {
+        rest(stream)
     }
 
     /// The stream of numbers from `start` to just before `end`. Given one number, it counts from 0

@@ -30,6 +30,30 @@ arguments! {
 }
 
 primitives!(
+    /// Whether `value` is a hash table.
+    #[scheme("hash?", Pure)]
+    fn is_hash(value: &Value) -> bool {
+        value.get::<Table>().is_some_and(|table| !table.is_set)
+    }
+
+    /// Whether `table` compares keys with `equal?`.
+    #[scheme("hash-equal?", Pure)]
+    fn is_hash_equal(table: &Table) -> bool {
+        table.equivalence == Equal
+    }
+
+    /// Whether `table` compares keys with `eqv?`.
+    #[scheme("hash-eqv?", Pure)]
+    fn is_hash_eqv(table: &Table) -> bool {
+        table.equivalence == Eqv
+    }
+
+    /// Whether `table` compares keys with `eq?`.
+    #[scheme("hash-eq?", Pure)]
+    fn is_hash_eq(table: &Table) -> bool {
+        table.equivalence == Eq
+    }
+
     /// An immutable table of alternating keys and values. It compares keys with `equal?`.
     #[scheme("hash", Pure)]
     fn hash(keys_and_values: Rest) -> Result<Table> {
@@ -85,6 +109,30 @@ primitives!(
     #[scheme("make-hasheq" | "make-weak-hasheq", Makes(Tables))]
     fn make_hasheq(pairs: Option<Pairs>) -> Table {
         Table::mutable(Eq, entries_of(pairs))
+    }
+
+    /// How many keys `table` has.
+    #[scheme("hash-count", Pure)]
+    fn hash_count(table: &Table) -> usize {
+        table.len()
+    }
+
+    /// Whether `table` has no keys.
+    #[scheme("hash-empty?", Pure)]
+    fn is_hash_empty(table: &Table) -> bool {
+        table.is_empty()
+    }
+
+    /// Whether `key` has a value in `table`.
+    #[scheme("hash-has-key?", Pure)]
+    fn hash_has_key(table: &Table, key: &Value) -> bool {
+        table.contains(key)
+    }
+
+    /// Whether every key of `part` is a key of `whole`.
+    #[scheme("hash-keys-subset?", Pure)]
+    fn is_keys_subset(part: &Gc<Table>, whole: &Table) -> bool {
+        has_keys_of(whole, part)
     }
 
     /// The value of `key`. If it has none, `otherwise`, which is called if it is a procedure; without
@@ -228,6 +276,18 @@ primitives!(
             };
         }
         Ok(copy)
+    }
+
+    /// The position of the first entry of `table`, or `#f` if it is empty.
+    #[scheme("hash-iterate-first", Pure)]
+    fn hash_first(table: &Table) -> Option<usize> {
+        (!table.is_empty()).then_some(0)
+    }
+
+    /// The position after `position` in `table`, or `#f` if that was the last.
+    #[scheme("hash-iterate-next", Pure)]
+    fn hash_next(table: &Table, position: usize) -> Option<usize> {
+        Some(position + 1).filter(|&next| next < table.len())
     }
 
     /// The key at a position from `hash-iterate-first` or `hash-iterate-next`.

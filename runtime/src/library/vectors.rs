@@ -1,4 +1,4 @@
-//! Vectors and boxes.
+//! Vectors.
 
 use std::cmp::Ordering;
 use std::ops::Range;
@@ -9,7 +9,7 @@ use super::lists::search::best;
 use super::lists::{Few, check_length, tabulate, two};
 use crate::primitive::{Argument, Procedure, Rest, arguments, primitives};
 use crate::raise::{Fault, Raise, Result};
-use crate::value::{Boxed, Gc, List, Slot, Value, Vector, note_change};
+use crate::value::{Gc, List, Slot, Value, Vector, note_change};
 
 /// A vector, with the value that an error shows.
 type Shown<'a> = &'a Gc<Vector>;
@@ -18,21 +18,21 @@ type Shown<'a> = &'a Gc<Vector>;
 #[derive(Clone, Copy)]
 struct Mutable<'a>(Shown<'a>);
 
-/// A box that may be changed.
-struct MutableBox<'a>(&'a Boxed);
-
 arguments! {
     Shown<'a>: "vector?" => |value| value.as_gc();
     Mutable<'a>: "(and/c vector? (not/c immutable?))" => |value| {
         value.as_gc::<Vector>().filter(|vector| vector.mutable).map(Mutable)
     };
-    &'a Boxed: "box?" => |value| value.get();
-    MutableBox<'a>: "(and/c box? (not/c immutable?))" => |value| {
-        value.get::<Boxed>().filter(|boxed| boxed.mutable).map(MutableBox)
-    };
 }
 
 primitives!(
+    /// Whether `value` is a vector.
+    #[scheme("vector?", Pure)]
+    #[inline]
+    fn is_vector(value: &Value) -> bool {
+        value.get::<Vector>().is_some()
+    }
+
     /// A new mutable vector of the arguments.
     #[scheme("vector", Makes(Vectors))]
     fn vector(elements: Rest) -> Value {
@@ -91,6 +91,19 @@ primitives!(
     #[scheme("vector->immutable-vector", Pure)]
     fn to_immutable(vector: Shown) -> Value {
         if vector.mutable { immutable(vector.iter()) } else { vector.as_value().clone() }
+    }
+
+    /// How many elements `vector` has.
+    #[scheme("vector-length", Pure)]
+    #[inline]
+    fn vector_length(vector: &Vector) -> usize {
+        vector.slots.len()
+    }
+
+    /// Whether `vector` has no elements.
+    #[scheme("vector-empty?", Pure)]
+    fn is_vector_empty(vector: &Vector) -> bool {
+        vector.slots.is_empty()
     }
 
     /// The element at `index`, counting from 0.
@@ -221,6 +234,34 @@ primitives!(
         filtered(test, vector, false)
     }
 
+    /// At how many positions `test` holds of the elements of the vectors.
+    #[scheme("vector-count", Pure)]
+    fn vector_count(test: Procedure, vector: &Vector, vectors: Rest) -> Result<usize> {
+        let mut count = 0;
+        each_row(vector, vectors, &mut |_, row| {
+            test.call(row).map(|verdict| count += usize::from(verdict.is_true()))
+        })?;
+        Ok(count)
+    }
+
+    /// The position of the first element that is `equal?` to `value`, or `#f`.
+    #[scheme("vector-member", Pure)]
+    fn vector_member(value: &Value, vector: &Vector) -> Option<usize> {
+        vector.iter().position(|element| element == *value)
+    }
+
+    /// The position of the first element that is `eqv?` to `value`, or `#f`.
+    #[scheme("vector-memv", Pure)]
+    fn vector_memv(value: &Value, vector: &Vector) -> Option<usize> {
+        vector.iter().position(|element| element.is_eqv(value))
+    }
+
+    /// The position of the first element that is `eq?` to `value`, or `#f`.
+    #[scheme("vector-memq", Pure)]
+    fn vector_memq(value: &Value, vector: &Vector) -> Option<usize> {
+        vector.iter().position(|element| element.is_eq(value))
+    }
+
     /// The first element for which `score` gives the least number.
     #[scheme("vector-argmin", Pure)]
     fn argmin(score: Procedure, vector: &Vector) -> Result {
@@ -250,33 +291,6 @@ primitives!(
     ) -> Result<()> {
         let slots = stretch(vector.0, start, end)?;
         sorted_slots(slots, less, key).map(|elements| overwrite(slots, elements))
-    }
-
-    /// A new mutable box that holds `content`.
-    #[scheme("box", Makes(Boxes))]
-    #[inline]
-    fn make_box(content: &Value) -> Value {
-        Value::boxed(content.clone())
-    }
-
-    /// An immutable box that holds `content`.
-    #[scheme("box-immutable", Pure)]
-    fn box_immutable(content: &Value) -> Value {
-        Value::new(Boxed { slot: Slot::new(content.clone()), mutable: false })
-    }
-
-    /// What `boxed` holds.
-    #[scheme("unbox", Pure)]
-    #[inline]
-    fn unbox(boxed: &Boxed) -> Value {
-        boxed.slot.get()
-    }
-
-    /// Replaces what `boxed` holds.
-    #[scheme("set-box!", Changes(Boxes))]
-    #[inline]
-    fn set_box(boxed: MutableBox, content: &Value) {
-        boxed.0.slot.set(content.clone());
     }
 );
 
@@ -330,7 +344,7 @@ fn all_vectors(values: Rest<'_>) -> Result<Few<&Vector>> {
 type RowVisitor<'a> = &'a mut dyn FnMut(&Slot, Rest) -> Result<()>;
 
 /// Shows `visit` each slot of `first`, with the elements of all the vectors at that index.
-pub(super) fn each_row(first: &Vector, others: Rest, visit: RowVisitor) -> Result<()> {
+fn each_row(first: &Vector, others: Rest, visit: RowVisitor) -> Result<()> {
     let others = all_vectors(others)?;
     if others.iter().any(|other| other.slots.len() != first.slots.len()) {
         return Err(Raise::fault(Fault::Contract, "all vectors must have same size"));

@@ -78,6 +78,14 @@ primitives!(
         cells.rchunks(lists.len() + 1).try_fold(initial.clone(), |so_far, row| step(combine, row, &so_far))
     }
 
+    /// At how many positions `test` holds of the elements of the lists.
+    #[scheme("count", Pure)]
+    fn count(test: Procedure, list: List, lists: Rest) -> Result<usize> {
+        let mut count = 0;
+        each_row(list, lists, |row| test.call(row).map(|verdict| count += usize::from(verdict.is_true())))?;
+        Ok(count)
+    }
+
     /// The elements of which `test` holds.
     #[scheme("filter", Pure)]
     fn filter(test: Procedure, list: List) -> Result {

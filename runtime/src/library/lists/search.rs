@@ -71,6 +71,19 @@ primitives!(
         pair_where(pairs, |key| test.holds(key))
     }
 
+    /// The position of the first element that is `value`, or `#f`. `same` is `equal?` if left out.
+    #[scheme("index-of", Pure)]
+    fn index_of(list: List, value: &Value, same: Option<Sameness>) -> Result<Option<usize>> {
+        let same = same.unwrap_or_default();
+        Ok(position(list.value, |element| same.holds(element, value))?.map(|(at, _)| at))
+    }
+
+    /// The position of the first element of which `test` holds, or `#f`.
+    #[scheme("index-where", Pure)]
+    fn index_where(list: List, test: Procedure) -> Result<Option<usize>> {
+        Ok(position(list.value, |element| test.holds(element))?.map(|(at, _)| at))
+    }
+
     /// The positions of the elements that are `value`. `same` is `equal?` if left out.
     #[scheme("indexes-of", Pure)]
     fn indexes_of(list: List, value: &Value, same: Option<Sameness>) -> Result {

@@ -190,6 +190,12 @@ primitives!(
         split(list, run_start(list, test)?)
     }
 
+    /// Whether `list` starts with the elements of `prefix`. `same` is `equal?` if left out.
+    #[scheme("list-prefix?", Pure)]
+    fn is_prefix(prefix: List, list: List, same: Option<Sameness>) -> Result<bool> {
+        Ok(common_prefix(prefix, list, same)? == prefix.length())
+    }
+
     /// The longest list that both lists start with. `same` is `equal?` if left out.
     #[scheme("take-common-prefix", Pure)]
     fn take_common_prefix(a: List, b: List, same: Option<Sameness>) -> Result {
@@ -292,7 +298,7 @@ fn passing(elements: &mut dyn Iterator<Item = &Value>, test: Procedure) -> Resul
 }
 
 /// For how many elements two lists agree.
-pub(crate) fn common_prefix(a: List, b: List, same: Option<Sameness>) -> Result<usize> {
+fn common_prefix(a: List, b: List, same: Option<Sameness>) -> Result<usize> {
     let same = same.unwrap_or_default();
     let mut others = b.into_iter();
     let differs = |element| others.next().map_or(Ok(true), |other| Ok(!same.holds(element, other)?));

@@ -2,7 +2,7 @@
 
 use crate::number::{self, Fraction, Number, Rounding, with_exactness};
 use crate::primitive::{Argument, primitives};
-use crate::raise::{Raise, Result};
+use crate::raise::Result;
 use crate::value::Value;
 
 primitives!(
@@ -93,17 +93,6 @@ primitives!(
         let (centre, radius) = (exact(number)?, super::arithmetic::abs(&[&exact(tolerance)?])?);
         let simplest = simplest_between(number::subtract(&centre, &radius)?, number::add(&centre, &radius)?)?;
         Ok(with_exactness(simplest, is_exact))
-    }
-
-    /// The number that `text` spells, or `#f`. `radix` is from 2 to 16, and 10 if left out.
-    #[scheme("string->number", Pure)]
-    fn from_string(text: String, radix: Option<&Value>) -> Result {
-        let radix = match radix.map(|radix| (radix, radix.as_small())) {
-            None => 10,
-            Some((_, Some(radix @ 2..=16))) => radix as u32,
-            Some((other, _)) => return Err(Raise::contract("(integer-in 2 16)", other)),
-        };
-        Ok(number::parse(&text, radix).unwrap_or(Value::FALSE))
     }
 );
 

@@ -1,12 +1,9 @@
-//! The primitives that return nothing but numbers and booleans.
+//! The primitives that take and return nothing but numbers and booleans.
 //!
-//! The compiler relies on this: no result from this module is, or holds, a ranking or a procedure.
+//! The compiler relies on this: none of them reads data that can change, or keeps an argument.
 
 pub mod arithmetic;
 pub mod bitwise;
 pub mod classes;
 pub mod conversions;
 pub mod functions;
-pub mod measures;
-pub mod predicates;
-pub mod random;

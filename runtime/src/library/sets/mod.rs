@@ -1,18 +1,12 @@
 //! Sets. A list counts as an immutable set that compares with `equal?`.
 
-use super::lists::{Few, keep, to_list};
-use super::tables::{has_keys_of, successor};
-use crate::primitive::{Argument, Procedure, Rest, arguments, primitives};
-use crate::raise::{Fault, Raise, Result};
-use crate::value::Equivalence::{self, Eq, Equal, Eqv};
-use crate::value::{Gc, List, Listing, Table, Value};
+mod set;
 
-/// Anything that counts as a set.
-#[derive(Clone, Copy)]
-pub(crate) enum Set<'a> {
-    Hashed(&'a Gc<Table>),
-    Listed(List<'a>),
-}
+use crate::primitive::{Argument, Procedure, Rest, arguments, primitives};
+use crate::raise::{Raise, Result};
+use crate::value::Equivalence::{Eq, Equal, Eqv};
+use crate::value::{Gc, List, Table, Value};
+use set::{Operation, Set, combine};
 
 /// A set that is never changed in place.
 struct Immutable<'a>(Set<'a>);
@@ -21,10 +15,6 @@ struct Immutable<'a>(Set<'a>);
 struct Mutable<'a>(&'a Gc<Table>);
 
 arguments! {
-    Set<'a>: "generic-set?" => |value| match value.as_gc::<Table>() {
-        Some(table) => table.is_set.then_some(Set::Hashed(table)),
-        None => value.as_list().map(Set::Listed),
-    };
     Immutable<'a>: "(or/c set? list?)" => |value| {
         Set::read(value).filter(|_| Mutable::read(value).is_none()).map(Immutable)
     };
@@ -34,6 +24,42 @@ arguments! {
 }
 
 primitives!(
+    /// Whether `value` is an immutable set.
+    #[scheme("set?", Pure)]
+    fn is_set(value: &Value) -> bool {
+        value.get::<Table>().is_some_and(|table| table.is_set && !table.is_mutable())
+    }
+
+    /// Whether `value` is a mutable set.
+    #[scheme("set-mutable?", Pure)]
+    fn is_mutable_set(value: &Value) -> bool {
+        value.get::<Table>().is_some_and(|table| table.is_set && table.is_mutable())
+    }
+
+    /// Whether the set procedures take `value`: whether it is a set or a list.
+    #[scheme("generic-set?", Pure)]
+    fn is_generic_set(value: &Value) -> bool {
+        Set::read(value).is_some()
+    }
+
+    /// Whether `value` is a set that compares members with `equal?`.
+    #[scheme("set-equal?", Pure)]
+    fn is_set_equal(value: &Value) -> bool {
+        value.get::<Table>().is_some_and(|table| table.is_set && table.equivalence == Equal)
+    }
+
+    /// Whether `value` is a set that compares members with `eqv?`.
+    #[scheme("set-eqv?", Pure)]
+    fn is_set_eqv(value: &Value) -> bool {
+        value.get::<Table>().is_some_and(|table| table.is_set && table.equivalence == Eqv)
+    }
+
+    /// Whether `value` is a set that compares members with `eq?`.
+    #[scheme("set-eq?", Pure)]
+    fn is_set_eq(value: &Value) -> bool {
+        value.get::<Table>().is_some_and(|table| table.is_set && table.equivalence == Eq)
+    }
+
     /// An immutable set of the `members`, which it compares with `equal?`.
     #[scheme("set", Pure)]
     fn set(members: Rest) -> Table {
@@ -104,6 +130,42 @@ primitives!(
     #[scheme("list->mutable-seteq" | "list->weak-seteq", Makes(Tables))]
     fn list_to_mutable_seteq(list: List) -> Table {
         Table::set(Eq, true, list.into_iter().cloned())
+    }
+
+    /// How many members `set` has.
+    #[scheme("set-count", Pure)]
+    fn set_count(set: Set) -> usize {
+        set.len()
+    }
+
+    /// Whether `set` has no members.
+    #[scheme("set-empty?", Pure)]
+    fn is_set_empty(set: Set) -> bool {
+        set.is_empty()
+    }
+
+    /// Whether `value` is a member of `set`.
+    #[scheme("set-member?", Pure)]
+    fn is_member(set: Set, value: &Value) -> bool {
+        set.contains(value)
+    }
+
+    /// Whether every member of `part` is a member of `whole`.
+    #[scheme("subset?", Pure)]
+    fn is_subset(part: Set, whole: Set) -> Result<bool> {
+        part.is_subset(whole)
+    }
+
+    /// Whether `whole` has every member of `part`, and more.
+    #[scheme("proper-subset?", Pure)]
+    fn is_proper_subset(part: Set, whole: Set) -> Result<bool> {
+        Ok(part.is_subset(whole)? && !whole.is_subset(part)?)
+    }
+
+    /// Whether two sets have the same members.
+    #[scheme("set=?", Pure)]
+    fn same_set(a: Set, b: Set) -> Result<bool> {
+        Ok(a.is_subset(b)? && b.is_subset(a)?)
     }
 
     /// A set like `set` of which `value` is a member.
@@ -235,178 +297,3 @@ primitives!(
         combine(Set::Hashed(set.0), others, Operation::SymmetricDifference).map(drop)
     }
 );
-
-#[derive(Clone, Copy)]
-enum Operation {
-    Union,
-    Intersection,
-    Difference,
-    SymmetricDifference,
-}
-
-fn combine(first: Set, others: Rest, operation: Operation) -> Result {
-    let mut result = first.value().clone();
-    for other in others {
-        let (set, other) = (Set::expect(&result)?, Set::expect(other)?);
-        set.check_alike(other)?;
-        result = match (operation, set, other) {
-            (Operation::Union, ..) if set.can_swap_with(other) && set.len() < other.len() => {
-                other.joined(set)
-            }
-            (Operation::Union, ..) => set.joined(other),
-            (Operation::SymmetricDifference, ..) => set.revise(other, |set, m| !set.contains(m))?,
-            (Operation::Difference, Set::Hashed(_), _) if other.len() < set.len() => {
-                set.revise(other, |_, _| false)?
-            }
-            (Operation::Difference, ..) => set.retain(&|member| !other.contains(member)),
-            (Operation::Intersection, ..) if set.can_swap_with(other) && other.len() < set.len() => {
-                other.retain(&|member| set.contains(member))
-            }
-            (Operation::Intersection, ..) => set.retain(&|member| other.contains(member)),
-        };
-    }
-    Ok(result)
-}
-
-impl<'a> Set<'a> {
-    pub fn len(self) -> usize {
-        match self {
-            Self::Hashed(table) => table.len(),
-            Self::Listed(list) => list.length(),
-        }
-    }
-
-    pub fn is_empty(self) -> bool {
-        match self {
-            Self::Hashed(table) => table.is_empty(),
-            Self::Listed(list) => list.value.is_null(),
-        }
-    }
-
-    pub fn contains(self, value: &Value) -> bool {
-        match self {
-            Self::Hashed(table) => table.contains(value),
-            Self::Listed(list) => list.into_iter().any(|member| member == value),
-        }
-    }
-
-    pub fn is_subset(self, whole: Self) -> Result<bool> {
-        self.check_alike(whole)?;
-        Ok(match (self, whole) {
-            (Self::Hashed(part), Self::Hashed(whole)) => has_keys_of(whole, part),
-            _ => self.value().elements().all(|member| whole.contains(member)),
-        })
-    }
-
-    fn value(self) -> &'a Value {
-        match self {
-            Self::Hashed(table) => table.as_value(),
-            Self::Listed(list) => list.value,
-        }
-    }
-
-    fn equivalence(self) -> Option<Equivalence> {
-        self.value().get::<Table>().map(|table| table.equivalence)
-    }
-
-    fn check_alike(self, other: Self) -> Result<()> {
-        if self.equivalence() == other.equivalence() {
-            return Ok(());
-        }
-        let (a, b) = (self.value(), other.value());
-        let problem = "set arguments have incompatible equivalence predicates";
-        Err(Raise::fault(
-            Fault::Contract,
-            format!("{problem}\n  first set: {a:?}\n  incompatible set: {b:?}"),
-        ))
-    }
-
-    fn members(self) -> Few<Value> {
-        match self {
-            Self::Hashed(table) => table.keys().collect(),
-            Self::Listed(list) => list.into_iter().cloned().collect(),
-        }
-    }
-
-    /// A list of one item for each member. As in Racket, a table is listed backward.
-    fn list(self, mut items: Few<Value>) -> Value {
-        if let Self::Hashed(_) = self {
-            items.reverse();
-        }
-        to_list(items)
-    }
-
-    fn first(self) -> Result {
-        let first = match self {
-            Self::Hashed(table) => {
-                (!table.is_empty()).then(|| Listing::of(table).at(0, |entry| entry.key.clone()))
-            }
-            Self::Listed(list) => list.into_iter().next().cloned(),
-        };
-        first.ok_or_else(|| Raise::contract("(and/c generic-set? (not/c set-empty?))", self.value()))
-    }
-
-    fn emptied(self) -> Value {
-        self.value().get::<Table>().map_or(Value::NULL, |table| table.emptied().into())
-    }
-
-    /// The set with one more member. Here and below, a mutable set is changed and returned.
-    fn with(self, member: &Value) -> Value {
-        match self {
-            Self::Hashed(table) => successor(table, table.insert(member, Value::TRUE)),
-            Self::Listed(list) if self.contains(member) => list.value.clone(),
-            Self::Listed(list) => Value::cons(member.clone(), list.value.clone()),
-        }
-    }
-
-    fn without(self, member: &Value) -> Result {
-        match self {
-            Self::Hashed(table) => Ok(successor(table, table.remove(member))),
-            Self::Listed(list) => keep(list, |other| Ok(other != member)),
-        }
-    }
-
-    /// The set with the members of `other` too.
-    fn joined(self, other: Self) -> Value {
-        let members = other.members();
-        match self {
-            Self::Hashed(table) if !table.is_mutable() => {
-                members.iter().fold(Table::clone(table), |set, member| set.adding(member, Value::TRUE)).into()
-            }
-            _ => members.iter().fold(self.value().clone(), |so_far, member| {
-                Set::read(&so_far).expect("a set stays a set").with(member)
-            }),
-        }
-    }
-
-    /// Whether both are immutable tables, so that either can be the start of a result.
-    fn can_swap_with(self, other: Self) -> bool {
-        [self, other].iter().all(|set| matches!(set, Set::Hashed(table) if !table.is_mutable()))
-    }
-
-    /// The set in which each member of `other` is present or not, as `belongs` says.
-    fn revise(self, other: Self, belongs: fn(Set, &Value) -> bool) -> Result {
-        other.members().iter().try_fold(self.value().clone(), |so_far, member| {
-            let set = Set::expect(&so_far)?;
-            if belongs(set, member) { Ok(set.with(member)) } else { set.without(member) }
-        })
-    }
-
-    /// The set of those members that pass `test`. As in Racket, a list comes out reversed.
-    fn retain(self, test: &dyn Fn(&Value) -> bool) -> Value {
-        let mut kept = self.members();
-        kept.retain(|member| test(member));
-        let Self::Hashed(table) = self else {
-            let distinct = Table::set(Equal, true, kept);
-            return Value::list(distinct.keys().rev());
-        };
-        if !table.is_mutable() {
-            return Table::set(table.equivalence, false, kept).into();
-        }
-        table.clear();
-        for member in &kept {
-            table.insert(member, Value::TRUE);
-        }
-        self.value().clone()
-    }
-}

@@ -1,0 +1,39 @@
+//! Booleans.
+
+use crate::primitive::primitives;
+use crate::raise::{Raise, Result};
+use crate::value::{Value, View};
+
+primitives!(
+    /// Whether `value` is `#t` or `#f`.
+    #[scheme("boolean?", Pure)]
+    #[inline]
+    fn is_boolean(value: &Value) -> bool {
+        !value.is_true() || value.is(&Value::TRUE)
+    }
+
+    /// Whether two booleans are the same.
+    #[scheme("boolean=?", Pure)]
+    fn same_boolean(a: &Value, b: &Value) -> Result<bool> {
+        match [a, b].into_iter().find(|value| !matches!(value.view(), View::Bool(_))) {
+            Some(other) => Err(Raise::contract("boolean?", other)),
+            None => Ok(a.is(b)),
+        }
+    }
+
+    /// Whether `value` is `#f`.
+    #[scheme("not" | "false?", Pure)]
+    fn not(value: bool) -> bool {
+        !value
+    }
+
+    /// Whichever of `a` and `b` is not `#f`, if just one of them is; otherwise `#f`.
+    #[scheme("xor", Pure)]
+    fn xor(a: &Value, b: &Value) -> Value {
+        match (a.is_true(), b.is_true()) {
+            (true, true) => Value::FALSE,
+            (true, false) => a.clone(),
+            (false, _) => b.clone(),
+        }
+    }
+);
