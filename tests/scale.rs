@@ -65,6 +65,8 @@ fn cases() -> Vec<(String, &'static str)> {
             ),
             "'(2 701)",
         ),
+        // The runtime has a function of this name too.
+        ("(cell (cell one))".to_owned(), "3"),
     ]
 }
 
@@ -73,7 +75,9 @@ fn large_forms_give_the_right_answers() {
     let (expressions, printed): (Vec<_>, Vec<_>) = cases().into_iter().unzip();
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("large.rks");
-    fs::write(&path, format!("(define one (string-length \"1\"))\n{}", expressions.join("\n"))).unwrap();
+    let definitions =
+        "(define one (string-length \"1\"))\n(define (cell x) (if (> x 9) (cell (- x 9)) (+ x one)))";
+    fs::write(&path, format!("{definitions}\n{}", expressions.join("\n"))).unwrap();
     let run = common::rksc().arg("run").arg(path).output().unwrap();
     assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
     assert_eq!(String::from_utf8_lossy(&run.stdout).lines().collect::<Vec<_>>(), printed);

@@ -64,7 +64,10 @@ pub fn generate(program: &Program, sources: &Sources, options: &Options) -> Modu
         #[allow(dead_code, unreachable_code, unreachable_patterns, unused_braces, unused_imports, unused_labels, unused_parens, clippy::all, clippy::pedantic, clippy::nursery)]
         mod program {
             use ranked_runtime::library;
-            use ranked_runtime::ops::{self as rt, *};
+            use ranked_runtime::ops::{
+                self as rt, Arity, At, Binding, Block, Code, Cont, Depth, Fact, Known, Lent, Path, Place, Plans, Purity,
+                Rank, Result, Search, Site, Slots, Source, State, Store, Use, Value,
+            };
             #code #(#procedures)* #(#getters)* #slots #sites #files
         }
     };
@@ -83,6 +86,8 @@ struct Generator<'a> {
     notes: Option<Notes>,
     /// Which functions may return a tail call that is still to be made.
     bounces: Vec<bool>,
+    /// Which functions rustc is not to inline.
+    stays_apart: Vec<bool>,
     names: Names<'static>,
     function_names: Vec<Ident>,
     block_names: Vec<Ident>,
@@ -124,14 +129,15 @@ impl<'a> Generator<'a> {
             });
         }
         let captures = |id: &ProcedureId| matches!(&tables.procedures[id.0], Procedure::Lambda { captured, .. } if !captured.is_empty());
-        let demands = Demands::of(program);
+        let (demands, recursion) = (Demands::of(program), Cycles::of_calls(&program.functions));
         let generator = Self {
             program,
             sources,
             layouts: Layouts::of(program, &demands),
             demands,
             equalities: Equalities::of(program),
-            recursion: Cycles::of_calls(&program.functions),
+            stays_apart: parts::not_inlined(program, &recursion),
+            recursion,
             notes: Notes::of(program, sources, explain),
             lending: Lending::of(program),
             bounces: bouncing_functions(program),

@@ -1,10 +1,17 @@
-//! Deals the items of a large program into modules, which rustc optimises side by side.
+//! Keeps the time that rustc takes in proportion to the size of the program: modules that it can
+//! optimise side by side, and a bound on inlining.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
+use crate::analyse::Cycles;
+use crate::code::{Kind, Op};
+use crate::cps::Program;
+
 /// About the most expressions in one module. Inlining does not cross modules, so they are not small.
 const MODULE_SIZE: usize = 1500;
+/// About the most expressions that inlining brings into a function with one call.
+const INLINED_SIZE: usize = 60;
 
 /// The `items`, each given with its number of expressions, as the content of one module.
 pub(super) fn in_modules(items: impl IntoIterator<Item = (usize, TokenStream)>) -> TokenStream {
@@ -25,4 +32,23 @@ pub(super) fn in_modules(items: impl IntoIterator<Item = (usize, TokenStream)>) 
         quote!(use #name::*; mod #name { use super::*; #part })
     };
     parts.into_iter().enumerate().map(module).collect()
+}
+
+/// Which functions are not to be inlined. Left alone, rustc folds a long chain of calls into one
+/// function, and optimises it again at each link.
+pub(super) fn not_inlined(program: &Program, recursion: &Cycles) -> Vec<bool> {
+    let (mut brought, mut apart) = (vec![0; program.functions.len()], vec![false; program.functions.len()]);
+    for id in recursion.bottom_up() {
+        let function = &program.functions[id.0];
+        let mut longest_chain = 0;
+        function.body.each_expr(&mut |_, expr| {
+            if let Kind::Op(Op::Call(callee), _) = expr.kind {
+                longest_chain = longest_chain.max(brought[callee.0]);
+            }
+        });
+        let size = function.body.size() + longest_chain;
+        apart[id.0] = function.is_piece || size > INLINED_SIZE;
+        brought[id.0] = if apart[id.0] { 0 } else { size };
+    }
+    apart
 }

@@ -51,7 +51,10 @@ impl Generator<'_> {
         let body = writer.body(&function.body, Want::Return);
         let parameters = writer.patterns(&function.parameters);
         let types = lent.iter().map(|&is_lent| if is_lent { quote!(Lent<'_>) } else { quote!(Value) });
-        let (apart, fixed) = (function.is_piece.then(|| quote!(#[inline(never)])), writer.borrow_fixed());
+        let (apart, fixed) = (
+            (self.stays_apart[id.0] && name == &self.function_names[id.0]).then(|| quote!(#[inline(never)])),
+            writer.borrow_fixed(),
+        );
         quote!(#apart pub fn #name(#(#parameters: #types),*) -> Result { #check #fixed #body })
     }
 
