@@ -238,6 +238,7 @@ pub fn apply(procedure: &Value, arguments: &[Value]) -> Value {
         ("cdr", [Pair(parts)]) | ("rec-log", [Rec(parts)]) => parts.1.clone(),
         ("list", _) => Value::list(arguments.to_vec()),
         ("length", [list]) => Int(list.items().len() as i64),
+        ("last", [list]) => list.items().pop().expect("a list is never empty"),
         ("reverse", [list]) => Value::list(list.items().into_iter().rev()),
         ("append", [a, b]) => Value::list([a.items(), b.items()].concat()),
         ("apply", [procedure, list]) => apply(procedure, &list.items()),
