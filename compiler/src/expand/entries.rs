@@ -10,7 +10,7 @@
 use rustc_hash::FxHashMap;
 
 use super::formals::Formals;
-use super::module::Nest;
+use super::nest::Nest;
 use super::scope::Binding;
 use super::{Errors, Expander, Loader, Mode, constant};
 use crate::ast::{Item, Kind, Var, Variable};

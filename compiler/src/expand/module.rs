@@ -10,14 +10,14 @@ use rustc_hash::FxHashMap;
 use super::forms::Form;
 use super::scope::{Binding, Origin};
 use super::{Expander, Mode, Result, identifier};
-use crate::ast::{Expr, Item, Kind, Var};
+use crate::ast::Item;
 use crate::diagnostic::Diagnostic;
-use crate::read::{self, Context, Id, Name, Syntax};
+use crate::read::{self, Id, Name, Syntax};
 use crate::source::{FileId, Span};
 
 /// The number of a module.
 #[derive(Clone, Copy, PartialEq)]
-pub struct ModuleId(usize);
+pub struct ModuleId(pub usize);
 
 impl ModuleId {
     pub const PRELUDE: Self = Self(0);
@@ -30,10 +30,10 @@ pub type Interface = Vec<(Name, Binding)>;
 pub struct Module {
     /// The module that this one is written in.
     pub parent: Option<ModuleId>,
-    sees_parent: bool,
+    pub sees_parent: bool,
     /// The forms, until their expansion starts.
-    forms: Option<Vec<Syntax>>,
-    submodules: FxHashMap<Name, ModuleId>,
+    pub forms: Option<Vec<Syntax>>,
+    pub submodules: FxHashMap<Name, ModuleId>,
     pub definitions: FxHashMap<Id, (Binding, Span)>,
     pub imports: FxHashMap<Id, Binding>,
     /// The prefixes under which built-in libraries have been required.
@@ -45,7 +45,7 @@ pub struct Module {
 }
 
 impl Module {
-    fn inside(parent: ModuleId) -> Self {
+    pub fn inside(parent: ModuleId) -> Self {
         Self { parent: Some(parent), sees_parent: true, ..Self::default() }
     }
 
@@ -56,11 +56,11 @@ impl Module {
 }
 
 pub struct Modules {
-    modules: Vec<Module>,
+    pub modules: Vec<Module>,
     /// The module of each file, by the identity that the loader gives it.
-    files: FxHashMap<String, ModuleId>,
+    pub files: FxHashMap<String, ModuleId>,
     /// The files whose expansion is under way, each required by the one before it.
-    loading: Vec<(ModuleId, FileId)>,
+    pub loading: Vec<(ModuleId, FileId)>,
 }
 
 impl Default for Modules {
@@ -92,52 +92,9 @@ impl Modules {
         hiding.find_map(|module| module.definitions.get(id)).map(|&(_, span)| span)
     }
 
-    fn add(&mut self, module: Module) -> ModuleId {
+    pub fn add(&mut self, module: Module) -> ModuleId {
         self.modules.push(module);
         ModuleId(self.modules.len() - 1)
-    }
-}
-
-/// The top level of a session: three modules, each of which sees the one around it.
-pub struct Nest {
-    /// What earlier entries have bound.
-    pub outer: ModuleId,
-    /// Stand-ins for the names that the present entry mentions before their definition.
-    middle: ModuleId,
-    /// The present entry.
-    pub inner: ModuleId,
-    /// How many modules there were when the last entry was kept.
-    kept: usize,
-}
-
-impl Modules {
-    pub fn nest(&mut self) -> Nest {
-        let outer = self.add(Module::default());
-        let middle = self.add(Module::inside(outer));
-        let inner = self.add(Module::inside(middle));
-        Nest { outer, middle, inner, kept: self.modules.len() }
-    }
-
-    /// Forgets all since the last entry that was kept, and makes `forms` the present one.
-    pub fn restart(&mut self, nest: &Nest, stand_ins: FxHashMap<Id, (Binding, Span)>, forms: &[Syntax]) {
-        self.modules.truncate(nest.kept);
-        self.files.retain(|_, module| module.0 < nest.kept);
-        self.loading.clear();
-        self[nest.middle].definitions = stand_ins;
-        self[nest.inner] = Module { forms: Some(forms.to_vec()), ..Module::inside(nest.middle) };
-    }
-
-    /// Moves the names of the present entry out to those of the earlier ones, which they replace.
-    pub fn keep(&mut self, nest: &mut Nest, with_files: bool) {
-        self.files.retain(|_, module| with_files || module.0 < nest.kept);
-        nest.kept = self.modules.len();
-        let entry = std::mem::replace(&mut self[nest.inner], Module::inside(nest.middle));
-        let outer = &mut self[nest.outer];
-        outer.definitions.retain(|id, _| !entry.imports.contains_key(id));
-        outer.imports.extend(entry.imports);
-        outer.definitions.extend(entry.definitions);
-        outer.prefixes.extend(entry.prefixes);
-        outer.submodules.extend(entry.submodules);
     }
 }
 
@@ -156,70 +113,6 @@ impl IndexMut<ModuleId> for Modules {
 }
 
 impl Expander<'_> {
-    /// Expands the main file as the mode says, and returns the exports.
-    pub(super) fn main(&mut self, file: FileId) -> Vec<(String, Var)> {
-        let span = Span { file, start: 0, end: 0 };
-        let Ok(module) = self.declare_file(file) else { return Vec::new() };
-        self.modules.loading.push((module, file));
-        match self.mode.clone() {
-            Mode::Run => self.run_with_submodule(module, "main"),
-            Mode::Test => {
-                self.run_with_submodule(module, "test");
-                let finish = self.call_built_in("#%finish-tests", Vec::new(), span);
-                self.items.push(Item::Run(finish));
-            }
-            Mode::Library => {
-                self.instantiate(module);
-                return self.host_exports(module, span);
-            }
-            Mode::Expression { parameters } => {
-                let procedure = self.as_procedure(module, &parameters, span);
-                return Vec::from_iter(self.recover(procedure).map(|value| self.export("expression", value)));
-            }
-        }
-        Vec::new()
-    }
-
-    fn run_with_submodule(&mut self, module: ModuleId, name: &str) {
-        self.instantiate(module);
-        if let Some(&submodule) = self.modules[module].submodules.get(&Name::new(name)) {
-            self.instantiate(submodule);
-        }
-    }
-
-    /// What a Rust host can use of the names that `module` provides: all but the macros.
-    fn host_exports(&mut self, module: ModuleId, span: Span) -> Vec<(String, Var)> {
-        let exports = self.modules[module].exports.clone().unwrap_or_default();
-        let values = exports.into_iter().filter_map(|(name, binding)| {
-            let id = Id { name, context: Context::SOURCE };
-            let value = self.value_of(&binding, &id, span).ok()?;
-            Some(self.export(id.name.as_str(), value))
-        });
-        values.collect()
-    }
-
-    fn export(&mut self, name: &str, value: Expr) -> (String, Var) {
-        if let Kind::Var(var) = value.kind {
-            return (name.to_owned(), var);
-        }
-        let var = self.variable(name, value.span);
-        self.items.push(Item::Define(var, value));
-        (name.to_owned(), var)
-    }
-
-    /// The procedure whose body is the whole of `module`, but for its `require` forms.
-    fn as_procedure(&mut self, module: ModuleId, parameters: &[String], span: Span) -> Result<Expr> {
-        let forms = self.modules[module].forms.take().unwrap_or_default();
-        let span = forms.last().map_or(span, |result| result.span);
-        let (requires, body): (Vec<_>, Vec<_>) =
-            forms.into_iter().partition(|form| form.head_name() == Some("require"));
-        self.modules[module].forms = Some(requires);
-        self.instantiate(module);
-        let formals =
-            Syntax::list(parameters.iter().map(|name| Id::new(name, Context::SOURCE).at(span)), span);
-        self.in_module(module, |this| this.plain_lambda(&formals, &Syntax::list(body, span), span))
-    }
-
     /// The forms of a file. It may be one `module` form, which is what `#lang` abbreviates.
     pub(super) fn forms_of(&mut self, file: FileId) -> Result<Vec<Syntax>> {
         let forms = read::file(file, self.sources)?;
@@ -234,7 +127,7 @@ impl Expander<'_> {
         Ok(forms)
     }
 
-    fn declare_file(&mut self, file: FileId) -> Result<ModuleId> {
+    pub(super) fn declare_file(&mut self, file: FileId) -> Result<ModuleId> {
         let forms = self.forms_of(file).map_err(|error| self.fatal(error))?;
         let module = self.modules.add(Module { forms: Some(forms), ..Module::default() });
         self.modules.files.insert(self.loader.identity(&self.sources[file].path), module);
@@ -289,8 +182,11 @@ impl Expander<'_> {
     /// The expanded module of the file that the string at `span` asks for.
     pub(super) fn required_file(&mut self, request: &str, span: Span) -> Result<ModuleId> {
         let loaded = self.loader.load(&self.sources[span.file].path, request).map_err(|error| {
-            Diagnostic::new(span, format!("cannot read the required file \"{request}\": {error}"))
-                .with_hint("the path is relative to the file that requires it")
+            let is_missing = error.kind() == std::io::ErrorKind::NotFound;
+            Diagnostic {
+                hint: is_missing.then(|| "the path is relative to the file that requires it".to_owned()),
+                ..Diagnostic::new(span, format!("cannot read the required file \"{request}\": {error}"))
+            }
         })?;
         if let Some(&module) = self.modules.files.get(&self.loader.identity(&loaded.path)) {
             if self.modules[module].exports.is_some() {

@@ -1,8 +1,6 @@
 //! How characters, strings and symbols are spelt. The compiler's reader, the run-time reader and
 //! the printer all go by these rules.
 
-use std::fmt;
-
 /// The characters that have names. One with two names is written with the first.
 const NAMES: &[(&str, char)] = &[
     ("nul", '\0'),
@@ -65,35 +63,15 @@ pub fn character_name(c: char) -> Option<&'static str> {
     NAMES.iter().find(|&&(_, named)| named == c).map(|&(name, _)| name)
 }
 
-/// An escape in a string that stands for no character.
-#[derive(Clone, Debug, PartialEq)]
-pub struct BadEscape {
-    /// Where its backslash is, in bytes from the start of the string's body.
-    pub offset: usize,
-    /// The character after the backslash.
-    pub letter: char,
-}
-
-impl fmt::Display for BadEscape {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.letter {
-            letter @ ('x' | 'u' | 'U') => {
-                write!(out, "`\\{letter}` needs the hexadecimal code of a character")
-            }
-            letter => write!(out, "unknown escape sequence `\\{letter}` in string"),
-        }
-    }
-}
-
-/// The text meant by `body`, which is what stands between the quotes of a string.
-pub fn unescape(body: &str) -> Result<String, BadEscape> {
+/// The text meant by `body`, which is what stands between the quotes of a string, or what is wrong with it.
+pub(super) fn unescape(body: &str) -> Result<String, String> {
     let mut text = String::with_capacity(body.len());
     let mut rest = body;
     while let Some((plain, escaped)) = rest.split_once('\\') {
         text.push_str(plain);
-        let (meant, length) = escape(escaped).ok_or_else(|| BadEscape {
-            offset: body.len() - escaped.len() - 1,
-            letter: escaped.chars().next().unwrap_or(' '),
+        let (meant, length) = escape(escaped).ok_or_else(|| match escaped.chars().next().unwrap_or(' ') {
+            letter @ ('x' | 'u' | 'U') => format!("`\\{letter}` needs the hexadecimal code of a character"),
+            letter => format!("unknown escape sequence `\\{letter}` in string"),
         })?;
         text.extend(meant);
         rest = &escaped[length..];
@@ -162,6 +140,6 @@ mod tests {
     #[test]
     fn escapes_are_replaced() {
         assert_eq!(unescape("\\x41\\101\\u41\\\n\\uD83D\\uDE00\\e").as_deref(), Ok("AAA😀\x1b"));
-        assert_eq!(unescape(r"é\d"), Err(BadEscape { offset: 2, letter: 'd' }));
+        assert_eq!(unescape(r"é\d"), Err(r"unknown escape sequence `\d` in string".to_owned()));
     }
 }

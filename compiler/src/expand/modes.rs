@@ -1,0 +1,73 @@
+//! What each [`Mode`] makes of the main file: which submodules run, and what a Rust host can call.
+
+use super::module::ModuleId;
+use super::{Expander, Mode, Result};
+use crate::ast::{Expr, Item, Kind, Var};
+use crate::read::{Context, Id, Name, Syntax};
+use crate::source::{FileId, Span};
+
+impl Expander<'_> {
+    /// Expands the main file as the mode says, and returns the exports.
+    pub(super) fn main(&mut self, file: FileId) -> Vec<(String, Var)> {
+        let span = Span { file, start: 0, end: 0 };
+        let Ok(module) = self.declare_file(file) else { return Vec::new() };
+        self.modules.loading.push((module, file));
+        match self.mode.clone() {
+            Mode::Run => self.run_with_submodule(module, "main"),
+            Mode::Test => {
+                self.run_with_submodule(module, "test");
+                let finish = self.call_built_in("#%finish-tests", Vec::new(), span);
+                self.items.push(Item::Run(finish));
+            }
+            Mode::Library => {
+                self.instantiate(module);
+                return self.host_exports(module, span);
+            }
+            Mode::Expression { parameters } => {
+                let procedure = self.as_procedure(module, &parameters, span);
+                return Vec::from_iter(self.recover(procedure).map(|value| self.export("expression", value)));
+            }
+        }
+        Vec::new()
+    }
+
+    fn run_with_submodule(&mut self, module: ModuleId, name: &str) {
+        self.instantiate(module);
+        if let Some(&submodule) = self.modules[module].submodules.get(&Name::new(name)) {
+            self.instantiate(submodule);
+        }
+    }
+
+    /// What a Rust host can use of the names that `module` provides: all but the macros.
+    fn host_exports(&mut self, module: ModuleId, span: Span) -> Vec<(String, Var)> {
+        let exports = self.modules[module].exports.clone().unwrap_or_default();
+        let values = exports.into_iter().filter_map(|(name, binding)| {
+            let id = Id { name, context: Context::SOURCE };
+            let value = self.value_of(&binding, &id, span).ok()?;
+            Some(self.export(id.name.as_str(), value))
+        });
+        values.collect()
+    }
+
+    fn export(&mut self, name: &str, value: Expr) -> (String, Var) {
+        if let Kind::Var(var) = value.kind {
+            return (name.to_owned(), var);
+        }
+        let var = self.variable(name, value.span);
+        self.items.push(Item::Define(var, value));
+        (name.to_owned(), var)
+    }
+
+    /// The procedure whose body is the whole of `module`, but for its `require` forms.
+    fn as_procedure(&mut self, module: ModuleId, parameters: &[String], span: Span) -> Result<Expr> {
+        let forms = self.modules[module].forms.take().unwrap_or_default();
+        let span = forms.last().map_or(span, |result| result.span);
+        let (requires, body): (Vec<_>, Vec<_>) =
+            forms.into_iter().partition(|form| form.head_name() == Some("require"));
+        self.modules[module].forms = Some(requires);
+        self.instantiate(module);
+        let formals =
+            Syntax::list(parameters.iter().map(|name| Id::new(name, Context::SOURCE).at(span)), span);
+        self.in_module(module, |this| this.plain_lambda(&formals, &Syntax::list(body, span), span))
+    }
+}
