@@ -5,6 +5,8 @@
 //! (#%if-identifier 1 a b)                      ⇒   b
 //! ```
 
+use ranked_runtime::Value;
+
 use super::forms::Form;
 use super::scope::built_in;
 use super::{Expander, Result, identifier};
@@ -31,6 +33,17 @@ impl Expander<'_> {
             _ => return Ok(None),
         };
         Ok(branches.exactly().map(|[then, otherwise]| if test { then } else { otherwise }))
+    }
+
+    /// What a `#%numbered` becomes.
+    pub(super) fn numbered(&mut self, form: &Syntax) -> Result<Syntax> {
+        let parts = form.exactly().and_then(|[_, forms, next]| Some((forms, next.as_pair()?)));
+        let (forms, (then, arguments)) = parts.ok_or_else(|| Form::Numbered.malformed(form.span))?;
+        self.spend(forms.pairs(), form.span)?;
+        let number = |number: usize| Datum::Atom(Value::from(number)).at(form.span);
+        let row = |(index, each): (usize, &Syntax)| Syntax::list([number(index), each.clone()], form.span);
+        let rows = Syntax::list(forms.elements().enumerate().map(row).collect::<Vec<_>>(), form.span);
+        Ok(Syntax::list_onto([then.clone(), rows, number(forms.pairs())], arguments.clone(), form.span))
     }
 
     /// The forms of a `#%with-names`, with its names replaced.

@@ -159,6 +159,7 @@ impl Expander<'_> {
                 return Err(misplaced("as a part of another form").with_hint(core.hint()));
             }
             Form::WithNames
+            | Form::Numbered
             | Form::SyntaxError
             | Form::IfIdentifier
             | Form::IfEllipsis

@@ -85,6 +85,8 @@ forms! {
         "Defines a variable whose calls are rewritten where one of the rules matches.";
     WithNames "#%with-names", "(#%with-names ([name part ...] ...) form ...)",
         "Replaces each name by its parts joined, in the context of the first identifier among them.";
+    Numbered "#%numbered", "(#%numbered (form ...) (then argument ...))",
+        "Becomes `(then ([index form] ...) count argument ...)`.";
     IfIdentifier "#%if-identifier", "(#%if-identifier form then else)", "Chooses during expansion.";
     IfEllipsis "#%if-ellipsis", "(#%if-ellipsis form then else)", "Chooses during expansion.";
     IfKeyword "#%if-keyword", "(#%if-keyword form then else)", "Chooses during expansion.";

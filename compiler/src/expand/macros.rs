@@ -117,6 +117,7 @@ impl Expander<'_> {
                     None => return Ok((form, None)),
                 },
                 Some(Binding::Form(Form::WithNames)) => self.with_names(&form)?,
+                Some(Binding::Form(Form::Numbered)) => self.numbered(&form)?,
                 Some(Binding::Form(Form::SyntaxError)) => return Err(syntax_error(&form)),
                 Some(Binding::Form(core)) => match self.choose(core, &form)? {
                     Some(chosen) => chosen.clone(),

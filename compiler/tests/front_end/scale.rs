@@ -22,6 +22,7 @@ fn long_forms_expand() {
         ("rlet (", "[xN (nrm x exc N)]", ") x"),
         ("$ list ", "(nrm x exc N)", ""),
         ("match x [(list ", "xN", ") x4999]"),
+        ("match x [(vector ", "xN", ") x4999]"),
         ("match-let (", "[(box xN) x]", ") x4999"),
         ("either ", "N or", " x"),
         ("cond ", "[(= x N) x]", ""),
