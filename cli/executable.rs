@@ -4,6 +4,7 @@
 //! record that lists them, and the main file and their present content lead to the executable.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs, io};
 
 use anyhow::Result;
@@ -23,6 +24,9 @@ pub struct Executable {
     pub path: PathBuf,
     /// The files that it was made from, besides the main one.
     pub required: Vec<SourceFile>,
+    /// What the program calls itself.
+    #[cfg_attr(not(unix), expect(dead_code))]
+    name: String,
     _cache: Cache,
 }
 
@@ -55,7 +59,7 @@ impl Executable {
         {
             cache::touch(&path);
             cache::touch(&record_path);
-            return Ok(Self { path, required, _cache: cache });
+            return Ok(Self { path, required, name: program.name.clone(), _cache: cache });
         }
 
         let compiled = program.compile(Stage::Rust)?;
@@ -65,7 +69,15 @@ impl Executable {
         let record =
             Record { required: compiled.required.iter().map(|file| file.path.clone()).collect(), bytes };
         cache.write(&record_path, &serde_json::to_string(&record)?)?;
-        Ok(Self { path, required: compiled.required, _cache: cache })
+        Ok(Self { path, required: compiled.required, name: program.name.clone(), _cache: cache })
+    }
+
+    /// The command that runs it, under the name of its source where the system allows that.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.path);
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::arg0(&mut command, &self.name);
+        command
     }
 
     /// What to say if the system refuses to run it.

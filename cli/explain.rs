@@ -9,7 +9,7 @@ use clap::Args;
 use ranked_runtime::explain::spare_other_files;
 use ranked_runtime::settings::{EXPLAIN, REPORT};
 
-use crate::output;
+use crate::save;
 
 /// Which explanations to give.
 #[derive(Args)]
@@ -44,7 +44,7 @@ fn page(text: &str) -> Result<PathBuf, String> {
 fn writable(path: PathBuf) -> io::Result<PathBuf> {
     spare_other_files(&path)?;
     if !path.exists() {
-        output::replacement(&path, output::PLAIN)?;
+        save::replacement(&path, save::PLAIN)?;
     } else if path.is_file() || path.is_dir() {
         File::options().append(true).open(&path)?;
     }

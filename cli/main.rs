@@ -11,6 +11,7 @@ mod program;
 #[cfg(unix)]
 mod repl;
 mod runtime;
+mod save;
 mod settings;
 mod toolchain;
 mod watch;
@@ -104,27 +105,26 @@ fn open(ProgramOptions { file, expression, tuning, explain }: ProgramOptions) ->
 
 fn run(program: &Program, prepare: impl Fn(&mut process::Command)) -> Result<ExitCode> {
     let executable = Executable::of(program)?;
-    let mut command = process::Command::new(&executable.path);
+    let mut command = executable.command();
     prepare(&mut command);
-    hand_over(&mut command, &program.name).with_context(|| executable.cannot_start())
+    hand_over(&mut command).with_context(|| executable.cannot_start())
 }
 
 /// Becomes the program, so that signals and the exit status are its own.
 #[cfg(unix)]
-fn hand_over(command: &mut process::Command, name: &str) -> std::io::Result<ExitCode> {
+fn hand_over(command: &mut process::Command) -> std::io::Result<ExitCode> {
     use std::os::unix::process::CommandExt;
-    Err(command.arg0(name).exec())
+    Err(command.exec())
 }
 
 #[cfg(not(unix))]
-fn hand_over(command: &mut process::Command, _name: &str) -> std::io::Result<ExitCode> {
+fn hand_over(command: &mut process::Command) -> std::io::Result<ExitCode> {
     process::exit(command.status()?.code().unwrap_or(1))
 }
 
 fn test(file: &Path, tuning: &Tuning) -> Result<ExitCode> {
     let executable = Executable::of(&Program::read(file, Purpose::Test, !tuning.no_optimise)?)?;
-    let status =
-        process::Command::new(&executable.path).status().with_context(|| executable.cannot_start())?;
+    let status = executable.command().status().with_context(|| executable.cannot_start())?;
     if status.success() {
         return Ok(ExitCode::SUCCESS);
     }
@@ -151,13 +151,13 @@ fn build(options: ProgramOptions, output: Option<PathBuf>) -> Result<()> {
         .context("this program has no file to be named after: give a name with -o")?;
     let program = open(options)?;
     let executable = Executable::of(&program)?;
-    output::refuse_source(&output, &program, &executable.required)?;
-    output::save(&output, &std::fs::read(&executable.path)?, output::EXECUTABLE)
+    save::refuse_source(&output, &program, &executable.required)?;
+    save::whole(&output, &std::fs::read(&executable.path)?, save::EXECUTABLE)
 }
 
 fn compile(program: &Program, stage: Stage, output: Option<&Path>) -> Result<()> {
     let compiled = program.compile(stage)?;
     let Some(output) = output else { return output::print(compiled.text) };
-    output::refuse_source(output, program, &compiled.required)?;
-    output::save(output, compiled.text.as_bytes(), output::PLAIN)
+    save::refuse_source(output, program, &compiled.required)?;
+    save::whole(output, compiled.text.as_bytes(), save::PLAIN)
 }

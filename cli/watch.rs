@@ -77,7 +77,7 @@ fn start(
         required.for_each(|file| files.add(file));
     })?;
     executable.required.iter().for_each(|file| files.add(file));
-    let mut command = Command::new(&executable.path);
+    let mut command = executable.command();
     prepare(&mut command);
     command.spawn().with_context(|| executable.cannot_start())
 }

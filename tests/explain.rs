@@ -34,6 +34,7 @@ fn rows_show_their_exceptions_and_a_page_draws_them() {
     assert!(tables.lines().eq(explained.lines().filter(|line| !line.starts_with(' '))), "{tables}");
 
     let page = fs::read_to_string(path).unwrap();
+    assert!(page.contains("<title>Rankings of garden.rks</title>"));
     assert_eq!(page.matches("<section>").count(), 7);
     assert!(page.contains("<details name=answer data-sites=\"0\"><summary><code>(#f #t wet)</code>"));
     assert!(page.contains("[hose (nrm #f exc </span><span data-sites=\"0\">#t</span>"));

@@ -129,8 +129,7 @@ impl Site {
 
 impl Display for Report {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let sources = self.sources();
-        let title = sources.first().map_or("Rankings".to_owned(), |it| format!("Rankings of {}", it.path));
+        let title = format!("Rankings of {}", std::env::args_os().next().unwrap_or_default().display());
         out.write_str(include_str!("report.html"))?;
         writeln!(out, "<title>{0}</title>\n<main><h1>{0}</h1>", Escaped(&title))?;
         out.write_str(if self.charts.is_empty() {
@@ -145,7 +144,7 @@ impl Display for Report {
             )?;
         }
         out.write_str("</main><aside>")?;
-        sources.into_iter().try_for_each(|source| self.write_source(out, source))?;
+        self.sources().into_iter().try_for_each(|source| self.write_source(out, source))?;
         out.write_str("</aside>\n")
     }
 }

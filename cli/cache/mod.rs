@@ -10,9 +10,12 @@
 //!
 //! Any part may be deleted between runs. Files appear by renaming, so none is seen half written.
 
+mod keys;
+#[cfg(unix)]
+mod privacy;
+
 use std::env;
 use std::fs::{self, DirBuilder, File};
-use std::hash::{Hash, Hasher};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -21,9 +24,9 @@ use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
-use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::output;
+use crate::{output, save};
+pub use keys::{key, stamp};
 
 const MEGABYTE: u64 = 1_000_000;
 const DEFAULT_LIMIT: u64 = 1000 * MEGABYTE;
@@ -108,7 +111,7 @@ impl Cache {
     /// Writes a file of the store, whole or not at all.
     pub fn write(&self, path: &Path, content: &str) -> Result<()> {
         self.attempt(|| fs::create_dir_all(path.parent().unwrap_or(&self.store)))?;
-        output::save(path, content.as_bytes(), output::PLAIN).with_context(|| unusable(&self.store))
+        save::whole(path, content.as_bytes(), save::PLAIN).with_context(|| unusable(&self.store))
     }
 
     /// Deletes what has gone unused for longest, until the store is within its limit. The latest
@@ -182,30 +185,10 @@ fn enter(store: &Path) -> io::Result<File> {
     std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
     folder.recursive(true).create(store)?;
     #[cfg(unix)]
-    keep_private(store)?;
+    privacy::keep_private(store)?;
     let lock = open_lock(&store.join("lock"))?;
     lock.lock_shared()?;
     Ok(lock)
-}
-
-/// Refuses a store that another user could write to or swap, and closes one that others can read.
-#[cfg(unix)]
-fn keep_private(store: &Path) -> io::Result<()> {
-    use std::os::unix::fs::{MetadataExt, PermissionsExt};
-    const STICKY: u32 = 0o1000;
-
-    let user = rustix::process::geteuid().as_raw();
-    let (found, around) = (store.metadata()?, store.parent().unwrap_or(store).metadata()?);
-    let can_write = found.uid() != user || found.mode() & 0o022 != 0;
-    let can_swap = ![user, 0].contains(&around.uid()) || around.mode() & (STICKY | 0o002) == 0o002;
-    if can_write || can_swap {
-        return Err(io::Error::other("another user could change the programs in it"));
-    }
-    if found.mode() & 0o077 != 0 {
-        // On a read-only disk this fails, and nothing more is written there either.
-        let _ = fs::set_permissions(store, PermissionsExt::from_mode(found.mode() & 0o700));
-    }
-    Ok(())
 }
 
 fn unusable(store: &Path) -> String {
@@ -235,27 +218,4 @@ pub fn is_intact(path: &Path, bytes: u64) -> bool {
 /// Notes that an entry has just been used, if the store can be written.
 pub fn touch(path: &Path) {
     let _ = File::open(path).and_then(|entry| entry.set_modified(SystemTime::now()));
-}
-
-/// The name of the entry that depends on just `content`: a hash of 128 bits.
-pub fn key(content: impl Hash) -> String {
-    struct Digest(Xxh3Default);
-    impl Hasher for Digest {
-        fn write(&mut self, bytes: &[u8]) {
-            self.0.update(bytes);
-        }
-
-        fn finish(&self) -> u64 {
-            self.0.digest()
-        }
-    }
-
-    let mut digest = Digest(Xxh3Default::new());
-    content.hash(&mut digest);
-    format!("{:032x}", digest.0.digest128())
-}
-
-/// A key that changes whenever the file is replaced or written, found without reading it.
-pub fn stamp(path: &Path) -> String {
-    key(path.metadata().ok().map(|file| (file.len(), file.modified().ok())))
 }
