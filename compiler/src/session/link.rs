@@ -12,13 +12,11 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use ranked_runtime::Value;
-use rustc_hash::FxHashSet;
-
+use super::cells::{Sites, store, use_cells};
 use super::escape::Escapes;
 use super::ledger::{BuiltIns, Definition, Ledger};
 use super::outside::{Effects, Outside};
-use super::tree::{Builder, primitive};
+use super::tree::Builder;
 use super::{defined, is_definition, number};
 use crate::ast::{Expr, Item, Kind, Program, Var, Variable};
 use crate::diagnostic::Diagnostic;
@@ -30,9 +28,6 @@ pub(super) struct Linker<'a> {
     pub(super) variables: &'a [Variable],
     pub(super) sources: &'a Sources,
 }
-
-/// Expressions, known by their addresses.
-type Sites = FxHashSet<*const Expr>;
 
 impl Linker<'_> {
     /// The program of `steps` and of all that they and the functions `also` reach, and the variables
@@ -101,7 +96,7 @@ impl Linker<'_> {
             };
         }
         let steady: Vec<_> = cells.iter().copied().filter(|&var| self.is_steady(var, keeps, unit)).collect();
-        self.use_cells(&mut program, &cells, &steady, &late);
+        use_cells(&mut program, &cells, &steady, &late);
 
         let span = program.items[0].expr().span;
         program.variables.push(Variable { name: "arguments".to_owned(), span, assigned: false });
@@ -238,64 +233,10 @@ impl Linker<'_> {
         };
         is_fixed && (!keeps || self.is_type(var))
     }
-
-    /// Has the program read and write `cells`. A `steady` one is copied to a global of the program's own.
-    fn use_cells(&self, program: &mut Program, cells: &[Var], steady: &[Var], late: &Sites) {
-        let is_cell = |var: Var| cells.contains(&var) && !steady.contains(&var);
-        let fetch = |var: Var, build: Builder| {
-            let name = Value::symbol(&self.variables[var.0 as usize].name);
-            build.call("#%cell-ref", vec![build.constant(number(var)), build.constant(name)])
-        };
-        let mut change = |part: &mut Expr| {
-            let (build, is_late) = (Builder(part.span), late.contains(&std::ptr::from_ref(part)));
-            match &mut part.kind {
-                &mut Kind::Var(var) if is_late || is_cell(var) => *part = fetch(var, build),
-                Kind::Set(var, value) if is_cell(*var) => {
-                    let value = std::mem::replace(&mut **value, build.constant(Value::VOID));
-                    // A name that has no definition cannot be assigned, so it is read first.
-                    let steps = vec![Item::Run(fetch(*var, build)), Item::Run(store(*var, value))];
-                    part.kind = Kind::Block(steps, Box::new(build.constant(Value::VOID)));
-                }
-                Kind::Primitive(printer) if printer.name() == "#%print-results" => {
-                    *printer = primitive("#%show-results")
-                }
-                _ => {}
-            }
-        };
-        program.items.iter_mut().for_each(|item| item.expr_mut().rewrite(&mut change));
-
-        let copy = |var: Var| Item::Define(var, fetch(var, Builder(self.variables[var.0 as usize].span)));
-        let mut uncopied: BTreeSet<_> = steady.iter().copied().collect();
-        let mut items = Vec::new();
-        for item in std::mem::take(&mut program.items) {
-            let own = match &item {
-                Item::Define(var, _) => Some(*var).filter(|var| cells.contains(var)),
-                Item::Run(step) => cells.iter().copied().find(|&var| starts(step, var)),
-            };
-            items.push(match (item, own) {
-                (Item::Define(_, value), Some(var)) => Item::Run(store(var, value)),
-                (item, _) => item,
-            });
-            items.extend(own.filter(|var| uncopied.remove(var)).map(copy));
-        }
-        program.items = uncopied.into_iter().map(copy).chain(items).collect();
-        steady.iter().for_each(|var| program.variables[var.0 as usize].assigned = false);
-    }
 }
 
 /// Whether a definition of the prelude may be run anew in each unit.
 fn is_stateless(code: &Expr) -> bool {
     matches!(code.kind, Kind::Lambda(_) | Kind::Var(_) | Kind::Primitive(_))
         || code.is_call_of("#%keyword-procedure")
-}
-
-/// Whether `step` gives the built-in `var` its value.
-fn starts(step: &Expr, var: Var) -> bool {
-    matches!(&step.kind, Kind::Call(_, operands) if step.is_call_of("#%cell-once")
-        && matches!(&operands[0].kind, Kind::Constant(cell) if cell.is(&number(var))))
-}
-
-fn store(var: Var, value: Expr) -> Expr {
-    let build = Builder(value.span);
-    build.call("#%cell-set!", vec![build.constant(number(var)), value])
 }

@@ -14,6 +14,7 @@
 //! may run in the middle of a later unit: `outside` tells the analyses what it may do. Data crosses
 //! too: `sharing` keeps a unit from changing what an earlier search took to be unchanging.
 
+mod cells;
 mod escape;
 mod ledger;
 mod link;
