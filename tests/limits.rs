@@ -149,6 +149,18 @@ fn a_hoarder_runs_out_of_memory() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn memory_is_capped_by_default() {
+    let folder = TempDir::new().unwrap();
+    let executable = folder.path().join("model");
+    ends_with(0, common::rksc().args(["build", "-e", PROGRAM, "-o"]).arg(&executable));
+    let mut shell = Command::new("sh");
+    shell.args(["-c", r#"ulimit -v 1500000 && exec "$0" hoard"#]).arg(executable);
+    let (_, stderr) = ends_with(125, &mut shell);
+    assert!(stderr.starts_with("stopped: the memory limit of "), "{stderr}");
+}
+
+#[test]
 fn a_user_error_is_its_message_alone() {
     assert_eq!(ends_with(1, &mut run(&[], "refuse")).1, "tool: no such file: x.bif\n");
     assert_eq!(ends_with(1, &mut run(&[], "relay")).1, "try again\n");
