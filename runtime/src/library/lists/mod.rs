@@ -151,6 +151,14 @@ fn wide_rows_until<'a>(
         let lengths = format!("first list length: {length}\n  other list length: {other}");
         return Err(Raise::fault(Fault::Contract, format!("all lists must have same size\n  {lengths}")));
     }
+    if let [second] = others[..] {
+        for (a, b) in first.into_iter().zip(second) {
+            if visit(&[a, b])?.is_break() {
+                break;
+            }
+        }
+        return Ok(());
+    }
     let mut columns: Few<_> = [first].into_iter().chain(others).map(List::into_iter).collect();
     let mut row = Few::from_elem(first.value, columns.len());
     let (columns, row) = (&mut columns[..], &mut row[..]);
