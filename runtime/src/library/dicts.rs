@@ -2,8 +2,8 @@
 //! a dictionary in place are in the prelude.
 
 use super::callbacks::Fallback;
-use super::lists::{copy_onto, keep, position};
-use super::tables::{self, Pairs, alternating, entries_of, map_entries};
+use super::lists::{copy_onto, keep, position, to_list};
+use super::tables::{self, Pairs, alternating, entries_of};
 use crate::primitive::{Argument, Procedure, Rest, arguments, primitives};
 use crate::raise::Result;
 use crate::value::{Table, Value, Vector};
@@ -149,6 +149,10 @@ impl Dict<'_> {
             Self::Listed(pairs) => entries_of(Some(pairs)).collect(),
         }
     }
+}
+
+fn map_entries(entries: &[(Value, Value)], procedure: Procedure) -> Result {
+    entries.iter().map(|(key, value)| procedure.call(&[key, value])).collect::<Result<_>>().map(to_list)
 }
 
 fn has_key(pair: &Value, key: &Value) -> bool {

@@ -9,7 +9,7 @@ use std::fmt;
 use super::bytes::Bytes;
 use super::lists::building::Steps;
 use super::streams;
-use crate::primitive::{Argument, arguments, primitives};
+use crate::primitive::{Argument, Scalar, arguments, primitives};
 use crate::procedure;
 use crate::raise::{Raise, Result};
 use crate::value::{Listing, Opaque, Str, Table, Value, Vector};
@@ -83,10 +83,8 @@ impl<'a> Indexed<'a> {
             Self::Vector(vector) => vector.slots[index].get(),
             Self::Str(string) => string.chars()[index].into(),
             Self::Steps(steps) => steps.at(index),
-            Self::Listing(set) if set.table.is_set => set.at(index, |entry| entry.key.clone()),
-            Self::Listing(table) => {
-                table.at(index, |entry| Value::values([entry.key.clone(), entry.value.clone()]))
-            }
+            Self::Listing(set) if set.table.is_set => set.key(index),
+            Self::Listing(table) => Value::values([table.key(index), table.value(index)]),
             Self::Bytes(bytes) => Value::small(bytes.get()[index].into()),
         }
     }
@@ -120,6 +118,10 @@ fn element(cursor: &Value, left: i64) -> Result {
         Some((indexed, left)) => Ok(indexed.at(indexed.len() - left)),
         None => streams::first(cursor),
     }
+}
+
+fn left_in(listing: &Listing, left: i64) -> i64 {
+    (listing.len() - listing.next(listing.len() - left as usize)) as i64
 }
 
 fn advance(cursor: &Value) -> Result {
@@ -187,6 +189,13 @@ primitives!(
         }
     }
 
+    /// The count for the next round.
+    #[scheme("#%sequence-left", Pure)]
+    #[inline]
+    fn sequence_left(cursor: &Value, left: Left) -> Scalar {
+        Scalar(Value::small(cursor.as_opaque().map_or(left.0 - 1, |listing| left_in(listing, left.0))))
+    }
+
     /// The cursor of a hash table, for `who`.
     #[scheme("#%listing", Pure)]
     fn listing(who: &Value, table: &Value) -> Result {
@@ -197,13 +206,19 @@ primitives!(
     /// The key at `index` of what `#%listing` gave.
     #[scheme("#%listed-key", Pure)]
     fn listed_key(listing: &Listing, index: usize) -> Value {
-        listing.at(index, |entry| entry.key.clone())
+        listing.key(index)
     }
 
     /// The value at `index` of what `#%listing` gave.
     #[scheme("#%listed-value", Pure)]
     fn listed_value(listing: &Listing, index: usize) -> Value {
-        listing.at(index, |entry| entry.value.clone())
+        listing.value(index)
+    }
+
+    /// The index that follows `index` in what `#%listing` gave.
+    #[scheme("#%listed-next", Pure)]
+    fn listed_next(listing: &Listing, index: usize) -> usize {
+        listing.next(index)
     }
 
     /// `#f` for the empty list, at which `in-list` has to end.

@@ -255,14 +255,16 @@ primitives!(
 
     /// A list of what `procedure` gives for each key and its value, in the order of `hash-keys`.
     #[scheme("hash-map", Pure)]
-    fn map(table: &Table, procedure: Procedure, sorted: Option<bool>) -> Result {
-        map_entries(&snapshot(table, sorted), procedure)
+    fn map(table: &Gc<Table>, procedure: Procedure, sorted: Option<bool>) -> Result {
+        let mut results = Few::new();
+        each_entry(table, sorted, &mut |entry| procedure.call(entry).map(|result| results.push(result)))?;
+        Ok(to_list(results))
     }
 
     /// Calls `procedure` with each key and its value, in the order of `hash-keys`.
     #[scheme("hash-for-each", Pure)]
-    fn for_each(table: &Table, procedure: Procedure, sorted: Option<bool>) -> Result<()> {
-        map_entries(&snapshot(table, sorted), procedure).map(drop)
+    fn for_each(table: &Gc<Table>, procedure: Procedure, sorted: Option<bool>) -> Result<()> {
+        each_entry(table, sorted, &mut |entry| procedure.call(entry).map(drop))
     }
 
     /// A table of the same kind, of the two values that `procedure` gives for each key and its value.
@@ -361,8 +363,21 @@ fn updated(
     Ok(table.insert(&key, update.call(&[&old])?))
 }
 
-fn snapshot(table: &Table, sorted: Option<bool>) -> Vec<(Value, Value)> {
-    if sorted == Some(true) { table.sorted_entries() } else { table.entries() }
+/// Shows `visit` each key and its value.
+fn each_entry(
+    table: &Gc<Table>,
+    sorted: Option<bool>,
+    visit: &mut dyn FnMut(Rest) -> Result<()>,
+) -> Result<()> {
+    if sorted == Some(true) {
+        return table.sorted_entries().iter().try_for_each(|(key, value)| visit(&[key, value]));
+    }
+    let (listing, mut position) = (Listing::of(table), 0);
+    while position < listing.len() {
+        visit(&[&listing.key(position), &listing.value(position)])?;
+        position = listing.next(position);
+    }
+    Ok(())
 }
 
 fn listed(table: &Table, sorted: Option<bool>, pick: fn(&Value, &Value) -> Value) -> Value {
@@ -373,10 +388,6 @@ fn listed(table: &Table, sorted: Option<bool>, pick: fn(&Value, &Value) -> Value
         table.each(&mut |entry| picked.push(pick(&entry.key, &entry.value)));
     }
     to_list(picked)
-}
-
-pub(super) fn map_entries(entries: &[(Value, Value)], procedure: Procedure) -> Result {
-    entries.iter().map(|(key, value)| procedure.call(&[key, value])).collect::<Result<_>>().map(to_list)
 }
 
 fn entry_at(table: &Gc<Table>, position: usize) -> Result<(Value, Value)> {

@@ -47,6 +47,17 @@
        (for ([key (in-hash-keys (set))]) key)
        (set-intersect (list->set (range 99)) (set 5 200)) (subset? (set 1 2) (set 1)) (subset? '(1) '(2 1))))
 
+;; A loop sees what its body does to a mutable table.
+(define (seen change walk)
+  (define table (make-hash '((1 . old) (2 . old))))
+  (define found '())
+  (walk table (lambda (key value) (change table (- 3 key)) (set! found (cons value found))))
+  found)
+(for ([change (list hash-remove! (lambda (table key) (hash-set! table key 'new)))])
+  (row (seen change hash-for-each) (seen change hash-map)
+       (seen change (lambda (table visit) (for ([(key value) table]) (visit key value))))
+       (seen change (lambda (table visit) (for ([(key value) (in-hash table)]) (visit key value))))))
+
 ;; Patterns, and tail calls of unknown procedures.
 (define (shape value)
   (match value

@@ -125,9 +125,7 @@ impl<'a> Set<'a> {
 
     pub fn first(self) -> Result {
         let first = match self {
-            Self::Hashed(table) => {
-                (!table.is_empty()).then(|| Listing::of(table).at(0, |entry| entry.key.clone()))
-            }
+            Self::Hashed(table) => (!table.is_empty()).then(|| Listing::of(table).key(0)),
             Self::Listed(list) => list.into_iter().next().cloned(),
         };
         first.ok_or_else(|| Raise::contract("(and/c generic-set? (not/c set-empty?))", self.value()))

@@ -1,4 +1,6 @@
 //! The entries that a table had at one moment, read by position without being copied.
+//!
+//! As in Racket, a loop over a mutable table sees new values, and passes over keys that have gone.
 
 use std::cell::RefCell;
 use std::fmt;
@@ -34,6 +36,33 @@ impl Listing {
         match &self.entries {
             Entries::Row(row, _) => row.len(),
             Entries::Tree(tree, _) => tree.len(),
+        }
+    }
+
+    /// The next position after `position` whose key is still there, or else the length.
+    pub fn next(&self, position: usize) -> usize {
+        let Some(row) = self.outdated() else { return position + 1 };
+        (position + 1..row.len()).find(|&next| self.table.contains(&row[next].key)).unwrap_or(row.len())
+    }
+
+    pub fn key(&self, position: usize) -> Value {
+        self.at(position, |entry| entry.key.clone())
+    }
+
+    /// The value that the key at `position` has now.
+    pub fn value(&self, position: usize) -> Value {
+        let current = self.outdated().and_then(|row| self.table.get(&row[position].key));
+        current.unwrap_or_else(|| self.at(position, |entry| entry.value.clone()))
+    }
+
+    /// The entries, if the table has changed since they were taken.
+    #[inline]
+    fn outdated(&self) -> Option<&[Entry]> {
+        match (&self.entries, &self.table.storage) {
+            (Entries::Row(row, _), Storage::Mutable(index)) if !Rc::ptr_eq(row, index.borrow().entries()) => {
+                Some(row)
+            }
+            _ => None,
         }
     }
 

@@ -281,7 +281,7 @@ mod tests {
 
     fn listed(table: &Gc<Table>) -> Vec<Value> {
         let listing = Listing::of(table);
-        (0..listing.len()).map(|position| listing.at(position, |entry| entry.key.clone())).collect()
+        (0..listing.len()).map(|position| listing.key(position)).collect()
     }
 
     /// Keys from a fixed scramble of the numbers below 1000.

@@ -1,7 +1,7 @@
 //! The storage of an immutable table: a persistent B-tree in the order of the keys' codes.
 //!
-//! An update copies one path, as far as that is shared. A small table is a single leaf. Entries with one code share a leaf,
-//! and a removal drops empty nodes but does not rebalance.
+//! An update copies one path, as far as that is shared. A small table is a single leaf. Entries with
+//! one code share a leaf, and a removal drops empty nodes but does not rebalance.
 
 use std::rc::Rc;
 
