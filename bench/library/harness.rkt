@@ -70,7 +70,8 @@
 (define (words count)
   (define letters "abcdefghijklmnopqrstuvwxyzé")
   (for/list ([n (in-list (numbers count))])
-    (build-string (+ 3 (modulo n 7)) (lambda (i) (string-ref letters (modulo (quotient n (+ 1 (* i i i))) 27))))))
+    (build-string (+ 3 (modulo n 7))
+                  (lambda (i) (string-ref letters (modulo (quotient n (+ 1 (* i i i))) 27))))))
 
 ;; `count` words, ten to a line.
 (define (text count)
