@@ -11,7 +11,7 @@ use std::sync::{Mutex, PoisonError};
 
 const WORD: usize = 8;
 /// Blocks of fewer words than this come from the pool.
-const CLASSES: usize = 32;
+const CLASSES: usize = if cfg!(feature = "unpooled") { 1 } else { 32 };
 const CHUNK_WORDS: usize = 2048;
 
 /// A block that is not in use, linked to the next of its size.

@@ -1,24 +1,14 @@
 //! Rankings made at run time, out of values and procedures, with no compiled code.
 
 use super::demand::Use;
-use super::state::Uses;
-use super::{Block, Cont, Plans, Purity, Rank, Search, Shared, State};
+use super::state::{Run, Uses};
+use super::{Block, Purity, Rank, Shared};
 use crate::procedure::call;
-use crate::raise::Result;
 use crate::value::Value;
 
 /// Nothing is known about the procedures, so the search takes no liberties with them.
-const fn block(uses: &'static [Uses], run: fn(&mut Search, &Cont, State, Value) -> Result<()>) -> Block {
-    Block {
-        run,
-        purity: Purity::Impure,
-        worldly: false,
-        merges: false,
-        uses,
-        facts: &[],
-        place: None,
-        plans: Plans::new(),
-    }
+const fn block(uses: &'static [Uses], run: Run) -> Block {
+    Block::built_in(Purity::Impure, uses, run)
 }
 
 const ONE_VARIABLE: &[Uses] = &[("", 2, &[Use::ALL])];

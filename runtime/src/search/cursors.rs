@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::engine::{Found, Stop, Work};
 use super::pace::{Pace, steps};
 use super::scopes::{Purpose, ScopeId, depends_on_itself};
-use super::{Cont, Rank, Search, Shared, State};
+use super::{Cont, Purity, Rank, Search, Shared, State};
 use crate::collector::holds;
 use crate::raise::{Raise, Result};
 use crate::value::Value;
@@ -48,8 +48,10 @@ impl Search {
             drop(ranking);
             return self.run(k, code, Value::VOID);
         }
-        if let Some(code) = memo.worldly_code() {
-            return self.call(k, code.clone());
+        match memo.worldly_code() {
+            Some(code) if code.purity == Purity::Impure => return self.once_in_each_world(k, ranking),
+            Some(code) => return self.call(k, code.clone()),
+            None => {}
         }
         if std::ptr::from_ref(memo).addr() == self.identity {
             if self[ScopeId::ROOT].shift.is_none() {

@@ -17,7 +17,7 @@ use crate::value::{Gc, Value};
 /// A piece of ranked code: the body of a function, an arm, or what follows a binding.
 pub struct Block {
     /// Runs it on its live variables and, if it follows a binding, on the value bound.
-    pub run: fn(&mut Search, &Cont, State, Value) -> Result<()>,
+    pub run: Run,
     /// Whether it may be skipped, repeated or put off.
     pub purity: Purity,
     /// Whether it may read a world variable.
@@ -33,6 +33,9 @@ pub struct Block {
     /// Filled in by the search.
     pub plans: Plans,
 }
+
+/// The code of a block.
+pub type Run = fn(&mut Search, &Cont, State, Value) -> Result<()>;
 
 /// A run of variables that are used alike: the name of the first, how many there are, and the uses.
 pub type Uses = (&'static str, usize, &'static [Use]);
@@ -63,6 +66,26 @@ impl Plans {
 pub type State = Gc<&'static Block>;
 
 impl Block {
+    /// A block of the runtime's own. It reads no world variable, and nothing merges at it.
+    pub(super) const fn built_in(purity: Purity, uses: &'static [Uses], run: Run) -> Self {
+        Self {
+            run,
+            purity,
+            worldly: false,
+            merges: false,
+            uses,
+            facts: &[],
+            place: None,
+            plans: Plans::new(),
+        }
+    }
+
+    /// The same block, but one that may read world variables.
+    pub(super) const fn in_world(mut self) -> Self {
+        self.worldly = true;
+        self
+    }
+
     /// This block with the values of its live variables.
     #[inline]
     pub fn with<const N: usize>(&'static self, variables: [Value; N]) -> State {

@@ -17,7 +17,7 @@ use super::state::Next;
 use super::stats::Event;
 use super::trail::Trail;
 use super::wanted::Wanted;
-use super::{Block, Cont, History, Plans, Purity, Rank, Search, State};
+use super::{Block, Cont, History, Purity, Rank, Search, State};
 use crate::collector::holds;
 use crate::raise::Result;
 use crate::value::{Sense, Value, mix};
@@ -144,16 +144,10 @@ impl Key {
 }
 
 /// Stands for the return from a call, where results are merged like arrivals anywhere else.
-static RETURN: Block = Block {
-    run: |search, k, _, value| search.pass(k, value),
-    purity: Purity::Pure,
-    worldly: false,
-    merges: true,
-    uses: &[("result", 1, &[Use::RESULT])],
-    facts: &[],
-    place: None,
-    plans: Plans::new(),
-};
+static RETURN: Block =
+    Block::built_in(Purity::Pure, &[("result", 1, &[Use::RESULT])], |search, k, _, value| {
+        search.pass(k, value)
+    });
 
 /// How to compare the results that are given to `k`.
 #[inline]

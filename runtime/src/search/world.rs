@@ -10,9 +10,10 @@
 
 use super::demand::{Path, Use};
 use super::plan::Demand;
+use super::scopes::Purpose;
 use super::state::Next;
 use super::wanted::Wanted;
-use super::{Block, Cont, Plans, Purity, Search, Shared, State};
+use super::{Block, Cont, Purity, Search, Shared, State};
 use crate::raise::Result;
 use crate::value::{Pair, Sense, Value};
 
@@ -36,6 +37,14 @@ impl Search {
         self.here.world = insert(&self.here.world, variable.hash_in(Sense::State), 0, entry);
     }
 
+    /// Gives `k` the values of a ranking that reads the world and has side effects. Its table is found
+    /// by the ranking's identity and holds whole values, so all consumers in one world share it.
+    pub(super) fn once_in_each_world(&mut self, k: &Cont, ranking: Shared) -> Result<()> {
+        let k = self.bind(k, WHOLE.with([]));
+        self.open_scope(&k, CODE_OF.with([ranking.into()]), Purpose::Share);
+        Ok(())
+    }
+
     /// `body` as a ranking with a search of its own. If it reads the world, it starts in this one,
     /// and each answer is a pair of a value and its world.
     pub(super) fn search_apart(&self, body: State) -> Shared {
@@ -43,32 +52,29 @@ impl Search {
     }
 }
 
-static IN_WORLD: Block = Block {
-    run: |search, k, state, _| {
-        let [world, body] = state.into_fields();
-        search.here.world = world;
-        let k = search.bind(k, WITH_WORLD.with([]));
-        search.run(&k, body.as_gc::<&Block>().expect("the second variable is a state").clone(), Value::VOID)
-    },
-    uses: &[("world", 1, &[Use::ALL]), ("body", 1, &[Use::ALL]), ("", 1, &[])],
-    purity: Purity::Impure,
-    worldly: true,
-    merges: false,
-    facts: &[],
-    place: None,
-    plans: Plans::new(),
-};
+static CODE_OF: Block =
+    Block::built_in(Purity::Pure, &[("ranking", 1, &[Use::ALL]), ("", 1, &[])], |search, k, state, _| {
+        let ranking = Shared::of(state.fields()[0].clone());
+        search.run(k, ranking.0.worldly_code().expect("it reads the world").clone(), Value::VOID)
+    })
+    .in_world();
 
-static WITH_WORLD: Block = Block {
-    run: |search, k, _, value| search.pass(k, Value::cons(value, search.here.world.clone())),
-    uses: &[("value", 1, &[Use::Copy(Path::HERE, Path::CAR)])],
-    purity: Purity::Pure,
-    worldly: true,
-    merges: false,
-    facts: &[],
-    place: None,
-    plans: Plans::new(),
-};
+static WHOLE: Block =
+    Block::built_in(Purity::Pure, &[("value", 1, &[Use::ALL])], |search, k, _, value| search.pass(k, value));
+
+static IN_WORLD: Block = Block::built_in(Purity::Impure, &[("", 3, &[Use::ALL])], |search, k, state, _| {
+    let [world, body] = state.into_fields();
+    search.here.world = world;
+    let k = search.bind(k, WITH_WORLD.with([]));
+    search.run(&k, body.as_gc::<&Block>().expect("the second variable is a state").clone(), Value::VOID)
+})
+.in_world();
+
+static WITH_WORLD: Block = Block::built_in(
+    Purity::Pure,
+    &[("value", 1, &[Use::Copy(Path::HERE, Path::CAR)])],
+    |search, k, _, value| search.pass(k, Value::cons(value, search.here.world.clone())),
+);
 
 fn is_leaf(node: &Pair) -> bool {
     node.car.is(&Value::TRUE)
