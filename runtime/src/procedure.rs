@@ -179,36 +179,17 @@ fn start(procedure: &Value, arguments: &[&Value]) -> Result {
 
 fn bounce() -> Result {
     loop {
-        let result = match PENDING.with(|pending| pending.count.get()) {
-            0 => resume::<0>(),
-            1 => resume::<1>(),
-            2 => resume::<2>(),
-            3 => resume::<3>(),
-            FEW => resume::<FEW>(),
-            _ => resume_many(),
-        }?;
+        let (procedure, count, held) = PENDING.with(|pending| {
+            (take(&pending.procedure), pending.count.get(), pending.arguments.each_ref().map(take))
+        });
+        let result = match held.each_ref().get(..count) {
+            Some(arguments) => start(&procedure, arguments)?,
+            None => start(&procedure, &held[0].elements().collect::<Few<_>>())?,
+        };
         if !result.is(const { &Value::PENDING }) {
             return Ok(result);
         }
     }
-}
-
-/// The procedure of the pending call, and what the first `N` places hold.
-#[inline(always)]
-fn take_pending<const N: usize>() -> (Value, [Value; N]) {
-    PENDING.with(|pending| (take(&pending.procedure), std::array::from_fn(|at| take(&pending.arguments[at]))))
-}
-
-#[inline(always)]
-fn resume<const N: usize>() -> Result {
-    let (procedure, arguments) = take_pending::<N>();
-    start(&procedure, &arguments.each_ref())
-}
-
-#[inline(never)]
-fn resume_many() -> Result {
-    let (procedure, [arguments]) = take_pending();
-    start(&procedure, &arguments.elements().collect::<Few<_>>())
 }
 
 #[cold]
