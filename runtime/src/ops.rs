@@ -160,11 +160,13 @@ pub fn cell(content: Value) -> Value {
     Value::boxed(content)
 }
 
+#[inline]
 fn slot_of(cell: &Value) -> &Slot {
     &cell.get::<Boxed>().expect("the variable is kept in a cell").slot
 }
 
 /// What a cell holds.
+#[inline]
 pub fn read_cell(cell: &Value) -> Value {
     slot_of(cell).get()
 }
@@ -177,6 +179,7 @@ pub fn define_cell(cell: &Value, content: Value) -> Value {
 }
 
 /// Replaces what a cell holds.
+#[inline]
 pub fn write_cell(cell: &Value, content: Value) -> Value {
     if content.as_procedure().is_some() {
         suspect(&content);

@@ -6,6 +6,7 @@
 
 use std::alloc::{Layout, alloc, dealloc, handle_alloc_error};
 use std::cell::Cell;
+use std::ops::RangeInclusive;
 use std::ptr::{NonNull, null_mut};
 use std::sync::{Mutex, PoisonError};
 
@@ -13,6 +14,12 @@ const WORD: usize = 8;
 /// Blocks of fewer words than this come from the pool.
 const CLASSES: usize = if cfg!(feature = "unpooled") { 1 } else { 32 };
 const CHUNK_WORDS: usize = 2048;
+/// A free list is put in order only if it has this many blocks, and only for the next this many.
+const SORTED: RangeInclusive<usize> = 1 << 14..=1 << 20;
+/// Between two looks at a free list, long lists return this many times as many blocks as it had.
+const TURNOVER: usize = 32;
+/// Blocks that are this many bytes apart are too far for the processor to fetch ahead.
+const FAR: usize = 256;
 
 /// A block that is not in use, linked to the next of its size.
 struct Free(*mut Free);
@@ -29,6 +36,7 @@ struct Bequest;
 
 thread_local! {
     static FREE: [Cell<*mut Free>; CLASSES] = const { [const { Cell::new(null_mut()) }; CLASSES] };
+    static UNTIL_SORT: Cell<usize> = const { Cell::new(TURNOVER * *SORTED.start()) };
     static BEQUEST: Bequest = const { Bequest };
 }
 
@@ -65,6 +73,36 @@ pub(super) unsafe fn free(block: NonNull<u8>, words: usize) {
     let block = block.cast::<Free>();
     // SAFETY: the block is ours again, and has room for a link.
     FREE.with(|lists| unsafe { block.write(Free(lists[words].replace(block.as_ptr()))) });
+}
+
+/// Notes that a long list has returned `count` blocks of `words` words.
+///
+/// Reuse shuffles a free list, and a list made from it then misses the cache at every pair. So now
+/// and then it is put back in the order of addresses.
+#[cold]
+pub(super) fn note_turnover(words: usize, count: usize) {
+    let left = UNTIL_SORT.get().saturating_sub(count);
+    UNTIL_SORT.set(if left > 0 { left } else { TURNOVER * sort(words).max(*SORTED.start()) });
+}
+
+/// Sorts the start of a free list, if it is long and shuffled. Returns how many blocks it saw.
+fn sort(words: usize) -> usize {
+    let (mut blocks, mut rest) = (Vec::new(), FREE.with(|lists| lists[words].get()));
+    while !rest.is_null() && blocks.len() < *SORTED.end() {
+        blocks.push(rest);
+        // SAFETY: every block on a free list starts with a link.
+        rest = unsafe { (*rest).0 };
+    }
+    let jumps = blocks.windows(2).filter(|two| two[0].addr().abs_diff(two[1].addr()) > FAR).count();
+    if SORTED.contains(&blocks.len()) && jumps > blocks.len() / 8 {
+        blocks.sort_unstable();
+        for &block in blocks.iter().rev() {
+            // SAFETY: the block is free, and is linked into the list once.
+            unsafe { block.write(Free(std::mem::replace(&mut rest, block))) };
+        }
+        FREE.with(|lists| lists[words].set(rest));
+    }
+    blocks.len()
 }
 
 /// A new free list of blocks of `words` words.
@@ -107,5 +145,23 @@ impl Drop for Bequest {
                 }
             }
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shuffled_free_list_is_put_in_order_and_loses_nothing() {
+        const WORDS: usize = CLASSES - 1;
+        let count = CHUNK_WORDS / WORDS * 256;
+        let mut blocks: Vec<_> = (0..count).map(|_| allocate(WORDS)).collect();
+        // SAFETY: 101 and `count` have no common factor, so each block is freed once.
+        (0..count).for_each(|index| unsafe { free(blocks[index * 101 % count], WORDS) });
+        note_turnover(WORDS, usize::MAX);
+        let again: Vec<_> = (0..count).map(|_| allocate(WORDS)).collect();
+        blocks.sort_unstable();
+        assert!(again == blocks);
     }
 }

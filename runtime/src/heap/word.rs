@@ -24,6 +24,9 @@ const FLOAT_ROTATION: u32 = 5;
 /// Drops that nest deeper than this are put off, so that no data can overflow the stack.
 const DROP_DEPTH: u32 = 64;
 
+/// The pool is told each time that one list has given it this many pairs.
+const LONG_RUN: usize = 256;
+
 /// Any Scheme value. Cloning is cheap, and `==` is Scheme's `equal?`.
 #[repr(transparent)]
 pub struct Value(NonNull<u8>);
@@ -303,6 +306,7 @@ fn destroy(value: ManuallyDrop<Value>) {
 
 #[inline(always)]
 fn destroy_spine(mut value: ManuallyDrop<Value>) {
+    let mut run = 0;
     while value.as_pair().is_some() {
         // SAFETY: this is the last reference, so the halves can be moved out and the block freed.
         let Pair { car, cdr, .. } = unsafe {
@@ -312,6 +316,10 @@ fn destroy_spine(mut value: ManuallyDrop<Value>) {
             pair
         };
         drop(car);
+        run += 1;
+        if run % LONG_RUN == 0 {
+            pool::note_turnover(PAIR_WORDS, LONG_RUN);
+        }
         value = ManuallyDrop::new(cdr);
         if !value.is_last_or_decrement() {
             return;
