@@ -1,7 +1,7 @@
 //! Which parameters a function only borrows, so that a call need not count references to them.
 //!
-//! A parameter is owned if it goes round a loop, which must be able to let go of the start of a
-//! stream, or into the search, which splices a ranking only if it has one owner.
+//! A parameter is owned if it goes round a loop or into a closure, which must be able to let go of
+//! the start of a stream, or into the search, which splices a ranking only if it has one owner.
 
 use super::until_stable;
 use crate::code::{Atom, FunctionId, Kind, Op};
@@ -22,7 +22,7 @@ impl Lending {
                     for (position, operand) in expr.atoms().into_iter().map(Atom::local).enumerate() {
                         let is_kept = match expr.kind {
                             Kind::Op(Op::Call(callee), _) => !lending.0[callee.0][position],
-                            Kind::Op(Op::Jump(_), _) | Kind::Special(_) => true,
+                            Kind::Op(Op::Jump(_) | Op::Closure(_), _) | Kind::Special(_) => true,
                             Kind::Op(..) | Kind::If(..) | Kind::Join(_) => false,
                         };
                         if is_kept
