@@ -21,6 +21,7 @@ use super::{defined, is_definition, number};
 use crate::ast::{Expr, Item, Kind, Program, Var, Variable};
 use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
+use ranked_runtime::primitive::Effect;
 
 pub(super) struct Linker<'a> {
     pub(super) ledger: &'a mut Ledger,
@@ -184,6 +185,7 @@ impl Linker<'_> {
                 is_ranked |= matches!(part.kind, Kind::Ranked(_)) || part.is_call_of("#%recall");
                 outside.has_worlds |= part.is_call_of("#%recall");
                 outside.has_parameters |= part.is_call_of("make-parameter");
+                outside.has_thunks |= matches!(part.kind, Kind::Primitive(it) if it.effect == Effect::Delays);
             });
         }
         outside.rankings = is_ranked.then_some(deferred).or(outside.rankings);

@@ -66,6 +66,8 @@ pub(super) struct Outside {
     pub(super) has_worlds: bool,
     /// Whether there are parameters, which keep what they are called with.
     pub(super) has_parameters: bool,
+    /// Whether there are promises, streams or sequences, which may call a procedure that has been kept.
+    pub(super) has_thunks: bool,
 }
 
 impl Outside {
@@ -98,10 +100,17 @@ impl Outside {
             let mut body = effects.examples(build);
             body.push(build.call("apply", vec![any, build.of(Kind::Var(spare))]));
             deeds.push(build.lambda(Some(spare), build.call("list", body)));
+            if self.has_thunks {
+                let thunk = build.lambda(None, build.call("list", effects.examples(build)));
+                deeds.push(build.call("#%delay", vec![thunk]));
+            }
         }
         if let Some(effects) = &self.rankings {
             let arm = ranked(Ranked::Truth(build.call("list", effects.examples(build))));
             deeds.push(ranked(Ranked::Choice(vec![(build.constant(Value::small(1)), arm)])));
+        }
+        if self.has_parameters {
+            deeds.push(build.call("make-parameter", vec![void()]));
         }
         if self.has_worlds {
             deeds.push(build.call("#%recall", vec![void(), void()]));
