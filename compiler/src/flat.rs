@@ -14,6 +14,8 @@ use crate::source::Span;
 
 /// The most arms that a [`Ranked::Choice`] has.
 pub const MAX_ARMS: usize = 32;
+/// A function with more expressions than this is cut up. That costs it some speed, so few are.
+pub const MAX_SIZE: usize = 600;
 
 /// A flat program. Every function in it can be reached.
 #[derive(Debug)]

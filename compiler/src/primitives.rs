@@ -126,6 +126,7 @@ fn index(atom: &Atom) -> Option<usize> {
 pub fn selection<X>(expr: &Expr<X>) -> Option<(&Atom, Path)> {
     match expr.primitive()? {
         ("#%struct-ref", [_, instance, field, _]) => Some((instance, Path::field(index(field)?)?)),
+        ("#%values-ref", [results, position]) => Some((results, Path::field(index(position)?)?)),
         ("list-ref", [list, position]) => Some((list, element(index(position)?)?)),
         ("list-tail" | "drop", [list, count]) => Some((list, tail(index(count)?)?)),
         (name, [operand]) => Some((operand, selector(name)?)),
@@ -145,9 +146,11 @@ pub fn construction<X>(expr: &Expr<X>) -> Option<Vec<(&Atom, Option<Path>)>> {
     let (name, operands) = expr.primitive()?;
     let place = |position: usize| match name {
         "#%struct-new" => Path::field(position.checked_sub(1)?),
+        "values" if operands.len() == 1 => Some(Path::HERE),
+        "values" => Path::field(position),
         "cons" | "list*" if position + 1 == operands.len() => tail(position),
         _ => element(position),
     };
-    matches!(name, "cons" | "list" | "list*" | "#%struct-new")
+    matches!(name, "cons" | "list" | "list*" | "values" | "#%struct-new")
         .then(|| operands.iter().enumerate().map(|(position, operand)| (operand, place(position))).collect())
 }

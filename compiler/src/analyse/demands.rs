@@ -176,6 +176,7 @@ impl<'a> Walk<'a> {
             return;
         }
         match expr.primitive() {
+            Some(("#%expect-values", [_, results])) => return self.add(results, &[Use::RESULT], result),
             Some(("length", [list])) => return self.add(list, LENGTH_FEEDS, result),
             Some(("reverse", [list])) => return self.add(list, REVERSED, result),
             Some(("append", [front, end])) if self.is_singleton(end) => {

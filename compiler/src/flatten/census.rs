@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::split::MAX_SIZE;
 use crate::ast::{Expr, Item, Kind, Lambda, Program, Var};
+use crate::flat::MAX_SIZE;
 
 #[derive(Default)]
 pub(super) struct Census<'a> {

@@ -9,10 +9,8 @@
 
 use super::{Flattener, Steps};
 use crate::code::{FunctionId, Kind, Op};
-use crate::flat::{Body, Expr, Function, Ranked};
+use crate::flat::{Body, Expr, Function, MAX_SIZE, Ranked};
 
-/// Code with more expressions than this is cut up. That costs it some speed, so few functions are.
-pub(super) const MAX_SIZE: usize = 600;
 /// About the size of the pieces.
 const PIECE: usize = 100;
 

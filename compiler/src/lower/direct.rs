@@ -1,7 +1,7 @@
 //! Plain code, in direct style. A ranked form in it becomes a value that holds a block.
 //!
-//! A function's tail call of itself becomes a loop. One to another function of its cycle goes
-//! through the runtime's trampoline, since Rust has no tail calls.
+//! A function's tail call of itself becomes a loop, since Rust has no tail calls. One to another
+//! function of its cycle does too (`loops`), or else goes through the runtime's trampoline.
 
 use ranked_runtime::procedure::Arity;
 use ranked_runtime::search::Purity;
@@ -21,24 +21,14 @@ impl Lowering<'_> {
     pub(super) fn function(&mut self, id: FunctionId) -> Function {
         let flat::Function { name, parameters, body, is_piece } = &self.source.functions[id.0];
         self.name.clone_from(name);
-        let span = body.tail.span;
-        let label = self.tables.temporary(name, span);
-        let mut body = self.plain_body(body, Some((id, label)));
-        if body.tail.any_tail(|end| matches!(end.kind, Kind::Op(Op::Jump(to), _) if to == label)) {
-            let start =
-                Expr::op(Op::Jump(label), parameters.iter().copied().map(Atom::Local).collect(), span);
-            let join = Join {
-                label,
-                parameters: parameters.clone(),
-                target: body,
-                entry: Body::new(Vec::new(), start),
-            };
-            body = Body::new(Vec::new(), Expr { kind: Kind::Join(join), span });
-        }
+        let body = self.entry_to_loop(id).unwrap_or_else(|| {
+            let label = self.tables.temporary(name, body.tail.span);
+            looping(label, parameters, self.plain_body(body, Some((id, label))))
+        });
         Function { name: name.clone(), parameters: parameters.clone(), body, is_piece: *is_piece }
     }
 
-    fn plain_body(&mut self, body: &flat::Body, tail: Tail) -> Body {
+    pub(super) fn plain_body(&mut self, body: &flat::Body, tail: Tail) -> Body {
         let mut steps = Steps::new();
         self.plain_steps(body, &mut steps);
         let end = self.plain(&body.tail, tail, &mut steps);
@@ -95,15 +85,19 @@ impl Lowering<'_> {
         steps: &mut Steps,
     ) -> Expr {
         let cycles = &self.analysis.tail_recursion;
-        match tail {
-            Some((caller, start)) if caller == callee => Expr::op(Op::Jump(start), operands, span),
-            Some((caller, _)) if cycles.cycle(caller) == cycles.cycle(callee) => {
+        let inside_cycle = tail.filter(|&(caller, _)| cycles.cycle(caller) == cycles.cycle(callee));
+        match (inside_cycle, self.loops.get(&cycles.cycle(callee))) {
+            (Some((_, start)), Some(merged)) => {
+                Expr::op(Op::Jump(start), merged.operands(callee, operands), span)
+            }
+            (Some((caller, start)), None) if caller == callee => Expr::op(Op::Jump(start), operands, span),
+            (Some(_), None) => {
                 let bouncer = self.bouncer(callee);
                 operands.insert(0, self.name(Expr::op(Op::Closure(bouncer), Vec::new(), span), steps));
                 self.callees.extend(operands[0].local().map(|operator| (operator, vec![bouncer])));
                 Expr::op(Op::Apply, operands, span)
             }
-            _ => Expr::op(Op::Call(self.direct_form(callee)), operands, span),
+            (None, _) => Expr::op(Op::Call(self.direct_form(callee)), operands, span),
         }
     }
 
@@ -142,4 +136,16 @@ impl Lowering<'_> {
             expr.span,
         )
     }
+}
+
+/// `body`, in which a jump to `label` starts it again with new `parameters`.
+pub(super) fn looping(label: Var, parameters: &[Var], body: Body) -> Body {
+    if !body.tail.any_tail(|end| matches!(end.kind, Kind::Op(Op::Jump(to), _) if to == label)) {
+        return body;
+    }
+    let span = body.tail.span;
+    let start = Expr::op(Op::Jump(label), parameters.iter().copied().map(Atom::Local).collect(), span);
+    let join =
+        Join { label, parameters: parameters.to_vec(), target: body, entry: Body::new(Vec::new(), start) };
+    Body::new(Vec::new(), Expr { kind: Kind::Join(join), span })
 }

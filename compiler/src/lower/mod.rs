@@ -9,6 +9,7 @@
 //! ```
 
 mod direct;
+mod loops;
 mod ranked;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -34,6 +35,7 @@ pub fn lower(program: &flat::Program, analysis: &Analysis, optimise: bool) -> Pr
         blocks: Vec::new(),
         direct: FxHashMap::default(),
         entries: FxHashMap::default(),
+        loops: loops::find(program, &analysis.tail_recursion),
         bouncers: FxHashMap::default(),
         callees: FxHashMap::default(),
         waiting: Vec::new(),
@@ -45,6 +47,7 @@ pub fn lower(program: &flat::Program, analysis: &Analysis, optimise: bool) -> Pr
     while let Some(job) = lowering.waiting.pop() {
         match job {
             Job::Direct(source, id) => lowering.functions[id.0] = Some(lowering.function(source)),
+            Job::Loop(cycle, id) => lowering.functions[id.0] = Some(lowering.merged_loop(cycle)),
             Job::Ranked(source, id) => lowering.blocks[id.0] = Some(lowering.entry_block(source)),
         }
     }
@@ -85,6 +88,8 @@ fn tabled_cycles(program: &flat::Program, analysis: &Analysis) -> FxHashSet<usiz
 /// A function of the flat program that is still to be lowered, and where the result goes.
 enum Job {
     Direct(FunctionId, FunctionId),
+    /// All the functions of the cycle with this number.
+    Loop(usize, FunctionId),
     Ranked(FunctionId, BlockId),
 }
 
@@ -100,7 +105,9 @@ struct Lowering<'a> {
     direct: FxHashMap<FunctionId, FunctionId>,
     /// The first block of each.
     entries: FxHashMap<FunctionId, BlockId>,
-    /// The procedure through which each is reached by a tail call in a cycle.
+    /// The cycles of tail calls that become loops.
+    loops: FxHashMap<usize, loops::Loop>,
+    /// The procedure through which each function of another cycle is reached by a tail call.
     bouncers: FxHashMap<FunctionId, ProcedureId>,
     callees: FxHashMap<Var, Vec<ProcedureId>>,
     waiting: Vec<Job>,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::value::{Gc, StructType, Value};
+use crate::value::{Gc, StructType, Tuple, Value};
 
 /// A way into a value, one hexadecimal digit for each step, the first step lowest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,7 +24,7 @@ impl Path {
     pub const FRONT: Self = Self(4);
     pub(super) const MAX_STEPS: u32 = 15;
 
-    /// A field of a struct, if it is one of the first few.
+    /// A field of a struct, or one of several values, if it is among the first few.
     pub fn field(index: usize) -> Option<Self> {
         Some(Self(FIRST_FIELD + index as u64)).filter(|path| path.steps() == 1)
     }
@@ -78,15 +78,18 @@ impl Path {
                 Self::CDR => value.as_pair().map(|pair| &pair.cdr),
                 Self::LAST => value.elements().last(),
                 Self::FRONT => None,
-                Self(step) => value
-                    .as_gc::<Gc<StructType>>()
-                    .and_then(|record| record.fields().get((step - FIRST_FIELD) as usize)),
+                Self(step) => fields(value).and_then(|fields| fields.get((step - FIRST_FIELD) as usize)),
             };
             value = part.ok_or(value)?;
             steps >>= 4;
         }
         Ok(value)
     }
+}
+
+#[inline]
+fn fields(value: &Value) -> Option<&[Value]> {
+    value.as_gc::<Gc<StructType>>().map(Gc::fields).or_else(|| value.as_gc::<Tuple>().map(Gc::fields))
 }
 
 impl fmt::Display for Path {
