@@ -31,10 +31,8 @@ const LEAST_WIDTH: usize = 25;
 /// A case with fewer rows than this in its brute-force reading gives the search nothing to merge.
 const LEAST_WORK: usize = 300;
 
-/// How the text of a case shows that it has a cycle or a long chain of revisions, or makes a `mem` inside a
-/// ranking.
+/// How the text of a case shows that it has a cycle, or makes a `mem` inside a ranking.
 const CYCLE: &[&str] = &["cycle"];
-const CHAIN: &[&str] = &["chain"];
 const LOCAL_MEM: &[&str] = &["() (define-random", "() (define mem"];
 
 #[test]
@@ -78,8 +76,8 @@ fn compare_with_formulas(name: &str, grammars: &[&'static str], count: usize, is
         let mut cases: Vec<_> = worthwhile.map(|(case, _)| case).take(count).collect();
         let optimised = Trial { helpers, options: &[], reference: &reference };
         let differences = optimised.differences(&cases, &mut generator);
-        // Unoptimised, nothing is tabled, so a cycle does not end, and a chain in a world doubles at each link.
-        cases.retain(|(term, _)| !has(term, CYCLE) && !has(term, CHAIN));
+        // Unoptimised, nothing is tabled, so a cycle does not end.
+        cases.retain(|(term, _)| !has(term, CYCLE));
         differences + Trial { options: &["--no-optimise"], ..optimised }.differences(&cases, &mut generator)
     });
 }
