@@ -189,6 +189,19 @@ pub fn eval(form: &Value, env: &Env) -> Value {
             let (name, source) = definition(form).expect("it is a definition");
             env.assign(&name, eval(&source, env))
         }
+        // Multiple values are a list.
+        ("let", [Null, split, body])
+            if matches!(split.items()[0].name(), "define-values" | "match-define") =>
+        {
+            let [keyword, names, source] = &split.items()[..] else { panic!("the grammar made {split}") };
+            let env = if keyword.name() == "match-define" {
+                env.matching(names, &eval(source, env)).expect("the value fits")
+            } else {
+                let parts = names.items().into_iter().zip(eval(source, env).items());
+                parts.fold(env.clone(), |env, (name, part)| env.with(&name, part))
+            };
+            eval(body, &env)
+        }
         ("let", [Null, body @ ..]) => {
             let env = declare(body, env);
             body.iter().fold(Null, |_, form| eval(form, &env))
@@ -236,7 +249,7 @@ pub fn apply(procedure: &Value, arguments: &[Value]) -> Value {
         ("rec", [a, b]) => Rec(Rc::new((a.clone(), b.clone()))),
         ("car", [Pair(parts)]) | ("rec-at", [Rec(parts)]) => parts.0.clone(),
         ("cdr", [Pair(parts)]) | ("rec-log", [Rec(parts)]) => parts.1.clone(),
-        ("list", _) => Value::list(arguments.to_vec()),
+        ("list" | "values", _) => Value::list(arguments.to_vec()),
         ("length", [list]) => Int(list.items().len() as i64),
         ("last", [list]) => list.items().pop().expect("a list is never empty"),
         ("reverse", [list]) => Value::list(list.items().into_iter().rev()),
