@@ -61,7 +61,7 @@ pub fn generate(program: &Program, sources: &Sources, options: &Options) -> Modu
     let items = quote! {
         #main
         #(use program::#getter_names;)*
-        #[allow(dead_code, unreachable_code, unreachable_patterns, unused_braces, unused_imports, unused_labels, unused_parens, clippy::all, clippy::pedantic, clippy::nursery)]
+        #[allow(dead_code, unreachable_code, unreachable_patterns, unused_braces, unused_imports, unused_labels, unused_parens, unused_variables, clippy::all, clippy::pedantic, clippy::nursery)]
         mod program {
             use ranked_runtime::library;
             use ranked_runtime::ops::{

@@ -81,6 +81,9 @@ pub(super) unsafe fn free(block: NonNull<u8>, words: usize) {
 /// and then it is put back in the order of addresses.
 #[cold]
 pub(super) fn note_turnover(words: usize, count: usize) {
+    if words >= CLASSES {
+        return;
+    }
     let left = UNTIL_SORT.get().saturating_sub(count);
     UNTIL_SORT.set(if left > 0 { left } else { TURNOVER * sort(words).max(*SORTED.start()) });
 }

@@ -168,9 +168,10 @@ impl Form {
                 }
             }
             Shape::Set(name) => form("#<".into(), Some(format!("{name}:").into()), parts, ">"),
-            Shape::Struct { name, prefab: true } => form("#s(".into(), Some(name.into()), parts, ")"),
-            Shape::Struct { name, .. } => {
-                form("#(".into(), Some(format!("struct:{name}").into()), parts, ")")
+            Shape::Struct { name, prefab } => {
+                let (open, prefix) = if prefab { ("#s(", "") } else { ("#(", "struct:") };
+                parts.insert(0, Value::symbol(&format!("{prefix}{name}")));
+                form(open.into(), None, parts, ")")
             }
         }
     }

@@ -118,7 +118,7 @@ mod tests {
 
     #[test]
     fn what_is_written_reads_back() {
-        let text = r#"(1/2 -1.5 |a b| #:k #\( #\nul "é\n" #"\0a" #(x) #&y #s(p 1) #hasheq((k . v)) #px"\\d" (1 . 2))"#;
+        let text = r#"(1/2 -1.5 |a b| #:k #\( #\nul "é\n" #"\0a" #(x) #&y #s(|p q| 1) #hasheq((k . v)) #px"\\d" (1 . 2))"#;
         assert_eq!(datum(text).ok().map(|value| value.written().to_string()).as_deref(), Some(text));
     }
 

@@ -67,8 +67,8 @@ impl From<Shared> for Value {
 
 impl Shared {
     pub(super) fn lazy(state: State) -> Self {
-        // To keep a ranking that the code holds would stop it from being spliced.
-        let can_repeat = state.purity != Purity::Impure && !state.fields().iter().any(Value::is_ranking);
+        // To keep code that owns a ranking would stop that from being spliced.
+        let can_repeat = state.purity != Purity::Impure && !state.owns_ranking();
         let code = (state.worldly || can_repeat).then(|| state.clone());
         let progress = Cell::new(Progress::Fresh(state));
         Self(Gc::new(Memo {

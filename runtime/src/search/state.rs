@@ -111,8 +111,13 @@ impl State {
     /// that ranking from being spliced.
     #[inline]
     pub(super) fn can_share(&self) -> bool {
-        let is_owned = |variable: &Value| variable.is_ranking() && variable.is_unique();
-        self.purity != Purity::Impure && !(self.fields().iter().any(is_owned) && self.as_value().is_unique())
+        self.purity != Purity::Impure && !(self.owns_ranking() && self.as_value().is_unique())
+    }
+
+    /// Whether one of its variables is the only reference to a ranking.
+    #[inline]
+    pub(super) fn owns_ranking(&self) -> bool {
+        self.fields().iter().any(|variable| variable.is_ranking() && variable.is_unique())
     }
 }
 
