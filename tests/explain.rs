@@ -98,8 +98,8 @@ fn the_costs_add_up_however_the_search_got_there() {
 
 #[test]
 fn nothing_is_recorded_unless_it_is_asked_for() {
-    assert!(!printed(&["compile", "garden.rks"]).contains("Site"));
-    assert!(printed(&["compile", "sums.rks"]).contains("Site"));
+    assert!(!printed(&["compile", "garden.rks"]).contains("Site {"));
+    assert!(printed(&["compile", "sums.rks"]).contains("Site {"));
 }
 
 #[test]

@@ -22,10 +22,12 @@ const EXCESSES: [(&str, &str); 10] = [
     ("(make-bytes huge)", "limit: 268435456"),
 ];
 
-/// What a command prints, given 2 GB of address space and 30 s of processor time.
+/// What a command prints, given 2 GB of address space and 30 s of processor time. The stack can then
+/// take 512 MB, which is near the default limit on memory, so that limit is raised.
 fn capped(command: &[&OsStr]) -> String {
     let shell = ["-c", "ulimit -v 2000000 && ulimit -t 30 && exec \"$@\" 2>&1", "sh"];
-    String::from_utf8(Command::new("sh").args(shell).args(command).output().unwrap().stdout).unwrap()
+    let run = Command::new("sh").args(shell).args(command).env("RKSC_MAX_MEMORY", "1G").output().unwrap();
+    String::from_utf8(run.stdout).unwrap()
 }
 
 #[test]

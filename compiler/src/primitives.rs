@@ -43,7 +43,7 @@ pub fn is_associative(primitive: &Primitive) -> bool {
 /// Whether it only looks at its operands and returns something new that holds none of them.
 pub fn keeps_nothing(primitive: &Primitive) -> bool {
     matches!(family(primitive), "numbers" | "chars" | "strings" | "symbols" | "format" | "rankings")
-        || primitive.gives == Gives::Scalar
+        || primitive.gives == Gives::Scalar && primitive.effect == Effect::Pure && !is_higher_order(primitive)
         || primitive.name() == "void"
 }
 

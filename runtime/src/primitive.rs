@@ -88,7 +88,7 @@ pub enum Effect {
 pub enum Gives {
     /// Nothing.
     Anything,
-    /// It is a number, a character or a boolean, and the primitive keeps none of its arguments.
+    /// It is a number, a character or a boolean.
     Scalar,
     /// It is a parameter: a procedure that makes a change if it is given an argument.
     Parameter,

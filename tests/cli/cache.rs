@@ -120,7 +120,7 @@ fn the_cache_survives_what_happens_to_it() {
     let folder = Folder::with(&[]);
     let rustc = r#"
         here=$(dirname "$0"); echo "$*" >>"$here/calls"
-        case "$*" in *program.rs) if [ -e "$here/reject" ]; then echo E0308 >&2; exit 1; fi; esac
+        case "$*" in *program.rs*) if [ -e "$here/reject" ]; then echo E0308 >&2; exit 1; fi; esac
         exec rustc "$@""#;
     let rustc = folder.script("logging-rustc", rustc);
     let run = |program: &str| {
