@@ -21,7 +21,7 @@ const PATIENCE: Duration = Duration::from_secs(120);
 const HEADER: &str = r#"(struct rec (at log) #:transparent)
 (define (start-case) (printf "\n--\n") (flush-output))
 (define (print-rows rows)
-  (for-each (lambda (row) (printf "~s ~s\n" (cdr row) (car row))) rows)
+  (for-each (lambda (row) (displayln (string-replace (format "~s ~s" (cdr row) (car row)) "\n" "\\n"))) rows)
   (displayln "end"))
 (define-syntax-rule (show-rows ranking) (print-rows (rf->assoc ranking)))
 "#;
