@@ -54,7 +54,9 @@ macro_rules! arithmetic {
             {
                 return Ok(Value::half_of(twice));
             }
-            general(a.lend(), b.lend())
+            // Taking the result apart here lets the fast path skip the caller's test for an error.
+            let result = general(a.lend(), b.lend())?;
+            Ok(result)
         }
     )*};
 }
@@ -75,14 +77,18 @@ macro_rules! comparisons {
         pub fn $function(a: &Value, b: &Value) -> Result<bool> {
             #[cold]
             #[inline(never)]
-            fn general(a: Lent<'_>, b: Lent<'_>) -> Result<bool> {
+            fn general(a: Lent<'_>, b: Lent<'_>) -> Result<usize> {
                 if let (Some(x), Some(y)) = (a.as_float(), b.as_float()) {
-                    return Ok(x $operator y);
+                    return Ok((x $operator y).into());
                 }
                 let order = number::compare(&a, &b).map_err(|raise| raise.within($name))?;
-                Ok(order.is_some_and(|order| order $operator Ordering::Equal))
+                Ok(order.is_some_and(|order| order $operator Ordering::Equal).into())
             }
-            if a.bits() & b.bits() & 1 == 1 { Ok((a.bits() as i64) $operator (b.bits() as i64)) } else { general(a.lend(), b.lend()) }
+            if a.bits() & b.bits() & 1 == 1 {
+                return Ok((a.bits() as i64) $operator (b.bits() as i64));
+            }
+            // A word comes back in a register. A `bool` would make the fast path go through memory too.
+            Ok(general(a.lend(), b.lend())? != 0)
         }
     )*};
 }

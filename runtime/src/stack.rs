@@ -4,6 +4,7 @@
 //! the pages that a recursion reaches take up memory.
 
 use std::cell::{Cell, RefCell};
+use std::mem::MaybeUninit;
 
 use corosensei::stack::{DefaultStack, Stack};
 
@@ -60,7 +61,7 @@ fn reserve() -> DefaultStack {
 /// Fails if the stack is nearly full. Every cycle of calls passes through one such check.
 #[inline(always)]
 pub fn check_stack() -> Result<()> {
-    let marker = 0_u8;
+    let marker = MaybeUninit::<u8>::uninit();
     if (&raw const marker).addr() < LIMIT.get() { Err(too_deep()) } else { Ok(()) }
 }
 

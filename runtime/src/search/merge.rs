@@ -5,6 +5,7 @@
 use std::cell::RefMut;
 
 use hashbrown::HashTable;
+use rustc_hash::FxHashMap;
 
 use super::plan::{Concern, Plan, Variables};
 use super::stats::{self, Event};
@@ -29,6 +30,8 @@ pub(super) struct Seen {
     classes: HashTable<Entry>,
     /// The others that have gone on.
     states: HashTable<Entry>,
+    /// Those of them that are only a small integer, with no trail: a bit for each, in words of 64.
+    integers: FxHashMap<i64, u64>,
     /// The values that the continuation itself has been given, if each must come only once.
     values: HashTable<Entry>,
 }
@@ -131,18 +134,28 @@ impl Search {
             return true;
         }
         let context = self.context(site.block.purity);
+        let is_bare = arrival.state.is_none() && context.is_null() && plan.value.is_whole(Concern::Needed);
+        let integer = arrival.value.as_small().filter(|_| is_bare).map(|n| (n >> 6, 1 << (n & 63)));
         let hash = with_context(plan.hash(Concern::Needed, arrival.variables()), &context);
         let same = |first: &Entry| {
             first.is_at(hash, arrival, &context) && first.agrees(arrival, plan, Concern::Needed)
         };
-        let states = &mut seen(arrival.k).states;
-        if let Some(first) = states.find(spread(hash), same) {
+        let Seen { states, integers, .. } = &mut *seen(arrival.k);
+        let bits = integer.map(|(word, bit)| (integers.entry(word).or_default(), bit));
+        let first = match bits {
+            Some((&mut word, bit)) if word & bit != 0 => Some(Trail::NONE),
+            _ => states.find(spread(hash), same).map(|first| first.trail),
+        };
+        if let Some(trail) = first {
             self.gauges.hit(gauge);
             self.count(site, Event::Merged);
-            self.rejoin(first.trail);
+            self.rejoin(trail);
             return false;
         }
-        insert(states, hash, arrival, context, self.extend_trail());
+        match (bits, self.extend_trail()) {
+            (Some((word, bit)), Trail::NONE) => *word |= bit,
+            (_, trail) => insert(states, hash, arrival, context, trail),
+        }
         true
     }
 

@@ -67,8 +67,13 @@ impl Demand {
     }
 
     #[inline]
+    pub(super) fn is_whole(self, concern: Concern) -> bool {
+        self.0[concern as usize].is_whole
+    }
+
+    #[inline]
     fn hash(self, concern: Concern, hash: u32, value: &Value) -> u32 {
-        if self.0[concern as usize].is_whole {
+        if self.is_whole(concern) {
             return with_part(hash, value);
         }
         self.parts(concern).iter().fold(hash, |hash, &inspection| match look(inspection, value) {
@@ -196,9 +201,7 @@ impl Plan {
             .fold(1, |hash, (demand, variable)| demand.hash(concern, hash, variable));
         match value.as_small() {
             // Numbers that are close are often bound close in time, so they get places that are close.
-            Some(n) if self.value.0[concern as usize].is_whole => {
-                mix(start, (n >> 4) as u64) ^ (n & 0xf) as u32
-            }
+            Some(n) if self.value.is_whole(concern) => mix(start, (n >> 4) as u64) ^ (n & 0xf) as u32,
             _ => self.value.hash(concern, start, value),
         }
     }
