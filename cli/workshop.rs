@@ -20,6 +20,12 @@ const RUSTC_FLAGS: &[&str] = &[
     "-Cembed-bitcode=no",
 ];
 
+/// Generated code with more bytes than this is large.
+const LARGE: usize = 1 << 20;
+/// An incremental build leaves inlining to LLVM. That of rustc itself takes quadratic time on a long
+/// chain of calls. The number of units is the one that other builds have.
+const FLAGS_IF_LARGE: &[&str] = &["-Cincremental=incremental", "-Ccodegen-units=16"];
+
 /// A folder to build in. It is deleted when this is dropped.
 pub struct Workshop {
     folder: TempDir,
@@ -57,6 +63,7 @@ impl Workshop {
         })?;
         let outcome = Command::new(&self.rustc)
             .args(RUSTC_FLAGS)
+            .args(if rust.len() > LARGE { FLAGS_IF_LARGE } else { &[] })
             .args(arguments)
             .args([source.as_ref(), Path::new("-o"), product])
             .current_dir(self.folder())

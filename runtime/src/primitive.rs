@@ -88,6 +88,8 @@ pub enum Effect {
 pub enum Gives {
     /// Nothing.
     Anything,
+    /// It is void.
+    Void,
     /// It is a number, a character or a boolean.
     Scalar,
     /// It is a parameter: a procedure that makes a change if it is given an argument.
@@ -264,7 +266,8 @@ macro_rules! returned {
 }
 
 returned! {
-    Anything: Value, (), String, Table;
+    Void: ();
+    Anything: Value, String, Table;
     Scalar: Scalar, bool, char, usize, u64, i64, f64, Rank;
 }
 

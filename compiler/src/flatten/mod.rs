@@ -15,7 +15,7 @@ mod split;
 mod wide;
 
 use ranked_runtime::Value;
-use ranked_runtime::primitive::Primitive;
+use ranked_runtime::primitive::{Gives, Primitive};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::census::{Census, defined};
@@ -302,9 +302,8 @@ impl<'a> Flattener<'a> {
         match (primitive.name(), operands) {
             ("#%asked", [body]) => return Kind::Special(Ranked::Asked(self.body(body))),
             ("#%tabled", [body]) => return Kind::Special(Ranked::Tabled(self.body(body))),
-            ("#%probe", [body]) => {
-                return Kind::Special(Ranked::Probe(self.body(body)));
-            }
+            ("#%probe", [body]) => return Kind::Special(Ranked::Probe(self.body(body))),
+            ("#%print-results", [effect]) if is_void(effect) => return self.expr(effect, steps).kind,
             ("#%recall", [variable, prior]) => {
                 return Kind::Special(Ranked::Recall(self.atom(variable, steps), self.body(prior)));
             }
@@ -373,6 +372,11 @@ impl<'a> Flattener<'a> {
             ProcedureId(self.tables.procedures.len() - 1)
         }))
     }
+}
+
+fn is_void(expr: &ast::Expr) -> bool {
+    matches!(&expr.kind, ast::Kind::Call(operator, _)
+        if matches!(operator.kind, ast::Kind::Primitive(primitive) if primitive.gives == Gives::Void))
 }
 
 fn void(span: Span) -> Expr {

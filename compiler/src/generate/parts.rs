@@ -12,6 +12,8 @@ use crate::cps::Program;
 const MODULE_SIZE: usize = 1500;
 /// About the most expressions that inlining brings into a function with one call.
 const INLINED_SIZE: usize = 60;
+/// If the functions have more expressions than this in all, only those that call no other are inlined.
+const LARGE_SIZE: usize = 5000;
 
 /// The `items`, each given with its number of expressions, as the content of one module.
 pub(super) fn in_modules(items: impl IntoIterator<Item = (usize, TokenStream)>) -> TokenStream {
@@ -38,16 +40,17 @@ pub(super) fn in_modules(items: impl IntoIterator<Item = (usize, TokenStream)>) 
 /// function, and optimises it again at each link.
 pub(super) fn not_inlined(program: &Program, recursion: &Cycles) -> Vec<bool> {
     let (mut brought, mut apart) = (vec![0; program.functions.len()], vec![false; program.functions.len()]);
+    let is_large = program.functions.iter().map(|function| function.body.size()).sum::<usize>() > LARGE_SIZE;
     for id in recursion.bottom_up() {
         let function = &program.functions[id.0];
-        let mut longest_chain = 0;
+        let mut longest_chain = None;
         function.body.each_expr(&mut |_, expr| {
             if let Kind::Op(Op::Call(callee), _) = expr.kind {
-                longest_chain = longest_chain.max(brought[callee.0]);
+                longest_chain = longest_chain.max(Some(brought[callee.0]));
             }
         });
-        let size = function.body.size() + longest_chain;
-        apart[id.0] = function.is_piece || size > INLINED_SIZE;
+        let size = function.body.size() + longest_chain.unwrap_or(0);
+        apart[id.0] = function.is_piece || size > INLINED_SIZE || is_large && longest_chain.is_some();
         brought[id.0] = if apart[id.0] { 0 } else { size };
     }
     apart
