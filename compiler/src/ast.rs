@@ -5,13 +5,14 @@
 //! item    ::= (define x e) | e
 //! e       ::= 'datum | x | primitive | (set! x e) | (if e e e) | (e e …)
 //!           | (lambda [(x … . x) e] …) | (let ([x e] …) e) | (block item … e)
-//!           | (! e) | (either-of e) | (choice [rank e] …) | (rlet ([x e] …) e)
+//!           | (! e) | (either-of e) | (choice measure [e e] …) | (rlet ([x e] …) e)
 //!           | (normalise e) | (cut e e) | (limit e e)
 //! ```
 //!
 //! Each variable is bound exactly once.
 
 use ranked_runtime::Value;
+use ranked_runtime::graph::Measure;
 use ranked_runtime::primitive::Primitive;
 
 use crate::source::Span;
@@ -111,10 +112,11 @@ pub struct Clause {
 pub enum Ranked {
     /// `(#%truth e)`: the value of `e`, at rank 0.
     Truth(Expr),
-    /// `(#%either-of e)`: each element of a list, at rank 0.
+    /// `(#%either-of e)`: each element of a list at rank 0, or each outcome of a distribution.
     EitherOf(Expr),
-    /// `(#%choice [rank arm] …)`: the values of each arm, that much more surprising.
-    Choice(Vec<(Expr, Expr)>),
+    /// The values of each arm, with its weight: `(#%choice [0 arm] …)`, `(#%surprise [rank arm] …)`
+    /// or `(#%dist [probability arm] …)`.
+    Choice(Measure, Vec<(Expr, Expr)>),
     /// `(#%rlet ([x e] …) body)`: the body for each combination of values, whose ranks add up.
     Let(Vec<(Var, Expr)>, Expr),
     /// `(#%normalise e)`: the ranking less its least rank.

@@ -5,13 +5,14 @@
 //! ```text
 //! special ::= (ranking target)                 in direct code: a block as a value
 //!           | (done) | (pass atom) | (give atom) | (each atom) | (choice-of atom 'datum …)
-//!           | (later atom arm body)            puts the arm on the agenda, then goes on
+//!           | (later atom arm body)            leaves the arm to wait, then goes on
 //!           | (bind target body)               runs the body with the block in front of k
 //!           | (how target)                     goes on to a block
 //! target  ::= (block atom …)
 //! ```
 
 use ranked_runtime::Value;
+use ranked_runtime::graph::Measure;
 use rustc_hash::FxHashMap;
 
 use crate::analyse::Effect;
@@ -84,12 +85,12 @@ pub enum Step {
     Pass(Atom),
     /// Gives the values of a ranking, or a plain value.
     Give(Atom),
-    /// Gives each element of a list.
+    /// Gives each element of a list, or each outcome of a distribution.
     Each(Atom),
-    /// Gives each constant at the rank that a list has for it.
-    ChoiceOf(Atom, Vec<(Value, Span)>),
-    /// Puts an arm on the agenda at a rank, then goes on. The span is the arm's.
-    Later(Atom, Arm, Body, Span),
+    /// Gives each constant with the weight that a list has for it.
+    ChoiceOf(Measure, Atom, Vec<(Value, Span)>),
+    /// Leaves an arm to wait, with a weight, then goes on. The span is the arm's.
+    Later(Measure, Atom, Arm, Body, Span),
     /// Runs the body, and then the block on each value that it gives.
     Bind(Target, Body),
     /// Goes on to a block.
@@ -107,7 +108,7 @@ pub enum Arm {
     Value(Atom),
 }
 
-/// A way to go on to a block. Each is a method of the runtime's `Search`.
+/// A way to go on to a block. Each is one of the runtime's `End`s.
 #[derive(Debug)]
 pub enum How {
     /// Just run it.
@@ -118,8 +119,10 @@ pub enum How {
     Call,
     /// Table it if none of its arguments is only carried, and otherwise jump.
     Share,
+    /// Normalise its values.
+    Normalise,
     /// Normalise its values, and cut them at this rank.
-    Normalise(Atom),
+    Cut(Atom),
     /// Normalise its values, and take this many.
     Limit(Atom),
     /// Give void if it has a value.
@@ -132,19 +135,20 @@ impl How {
     /// The operand, if it has one.
     pub fn operand(&self) -> Option<&Atom> {
         match self {
-            Self::Enter | Self::Jump | Self::Call | Self::Share | Self::Probe => None,
-            Self::Normalise(operand) | Self::Limit(operand) | Self::Recall(operand) => Some(operand),
+            Self::Enter | Self::Jump | Self::Call | Self::Share | Self::Normalise | Self::Probe => None,
+            Self::Cut(operand) | Self::Limit(operand) | Self::Recall(operand) => Some(operand),
         }
     }
 
-    /// The name of the method.
+    /// Its name.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Enter => "enter",
             Self::Jump => "jump",
             Self::Call => "call",
             Self::Share => "share",
-            Self::Normalise(_) => "normalise",
+            Self::Normalise => "normalise",
+            Self::Cut(_) => "cut",
             Self::Limit(_) => "limit",
             Self::Probe => "probe",
             Self::Recall(_) => "recall",
@@ -156,16 +160,16 @@ impl Special for Step {
     fn atoms(&self) -> Vec<&Atom> {
         match self {
             Self::Done => Vec::new(),
-            Self::Pass(atom) | Self::Give(atom) | Self::Each(atom) | Self::ChoiceOf(atom, _) => vec![atom],
+            Self::Pass(atom) | Self::Give(atom) | Self::Each(atom) | Self::ChoiceOf(_, atom, _) => vec![atom],
             Self::Ranking(target) | Self::Bind(target, _) => target.variables.iter().collect(),
-            Self::Later(rank, Arm::Block(target), ..) => target.variables.iter().chain([rank]).collect(),
-            Self::Later(rank, Arm::Plain(value) | Arm::Value(value), ..) => vec![rank, value],
+            Self::Later(_, rank, Arm::Block(target), ..) => target.variables.iter().chain([rank]).collect(),
+            Self::Later(_, rank, Arm::Plain(value) | Arm::Value(value), ..) => vec![rank, value],
             Self::Go(how, target) => target.variables.iter().chain(how.operand()).collect(),
         }
     }
 
     fn bodies(&self) -> Vec<&Body> {
-        if let Self::Later(_, _, body, _) | Self::Bind(_, body) = self { vec![body] } else { Vec::new() }
+        if let Self::Later(.., body, _) | Self::Bind(_, body) = self { vec![body] } else { Vec::new() }
     }
 
     fn bound(&self) -> Vec<Var> {

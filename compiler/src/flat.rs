@@ -2,11 +2,12 @@
 //!
 //! ```text
 //! special ::= (! atom) | (either-of atom) | (choice [atom body] …) | (choice-of atom 'datum …)
-//!           | (rlet ([x body] …) body) | (normalise atom body) | (limit atom body) | (probe body)
-//!           | (recall atom body) | (asked body) | (tabled body)
+//!           | (rlet ([x body] …) body) | (normalise body) | (cut atom body) | (limit atom body)
+//!           | (probe body) | (recall atom body) | (asked body) | (tabled body)
 //! ```
 
 use ranked_runtime::Value;
+use ranked_runtime::graph::Measure;
 
 use crate::ast::Var;
 use crate::code::{self, Atom, Special, Tables};
@@ -38,16 +39,18 @@ pub type Expr = code::Expr<Ranked>;
 pub enum Ranked {
     /// The value, at rank 0.
     Truth(Atom),
-    /// Each element of the list, at rank 0.
+    /// Each element of a list, at rank 0, or each outcome of a distribution.
     EitherOf(Atom),
-    /// Arms, which wait, with their ranks.
-    Choice(Vec<(Atom, Body)>),
-    /// A list of ranks, and the constant that has each.
-    ChoiceOf(Atom, Vec<(Value, Span)>),
+    /// Arms, which wait, with their weights.
+    Choice(Measure, Vec<(Atom, Body)>),
+    /// A list of weights, and the constant that has each.
+    ChoiceOf(Measure, Atom, Vec<(Value, Span)>),
     /// Sources that do not see each other, and a body, which waits.
     Let(Vec<(Var, Body)>, Body),
-    /// The ranking less its least rank, cut at a rank that may be infinite.
-    Normalise(Atom, Body),
+    /// The ranking less its least rank.
+    Normalise(Body),
+    /// The same, up to a rank.
+    Cut(Atom, Body),
     /// The first values of the normalised ranking.
     Limit(Atom, Body),
     /// Void at rank 0 if the ranking has a value, and otherwise nothing. The world stays as it is.
@@ -65,7 +68,9 @@ impl Ranked {
     pub fn eager(&self) -> Vec<&Body> {
         match self {
             Self::Let(bindings, _) => bindings.iter().map(|(_, source)| source).collect(),
-            Self::Normalise(_, body) | Self::Limit(_, body) | Self::Probe(body) => vec![body],
+            Self::Normalise(body) | Self::Cut(_, body) | Self::Limit(_, body) | Self::Probe(body) => {
+                vec![body]
+            }
             _ => Vec::new(),
         }
     }
@@ -73,11 +78,12 @@ impl Ranked {
     pub(crate) fn bodies_mut(&mut self) -> Vec<&mut Body> {
         match self {
             Self::Truth(_) | Self::EitherOf(_) | Self::ChoiceOf(..) => Vec::new(),
-            Self::Choice(arms) => arms.iter_mut().map(|(_, arm)| arm).collect(),
+            Self::Choice(_, arms) => arms.iter_mut().map(|(_, arm)| arm).collect(),
             Self::Let(bindings, body) => {
                 bindings.iter_mut().map(|(_, source)| source).chain([body]).collect()
             }
-            Self::Normalise(_, body)
+            Self::Normalise(body)
+            | Self::Cut(_, body)
             | Self::Limit(_, body)
             | Self::Recall(_, body)
             | Self::Probe(body)
@@ -92,21 +98,24 @@ impl Special for Ranked {
         match self {
             Self::Truth(atom)
             | Self::EitherOf(atom)
-            | Self::ChoiceOf(atom, _)
-            | Self::Normalise(atom, _)
+            | Self::ChoiceOf(_, atom, _)
+            | Self::Cut(atom, _)
             | Self::Limit(atom, _)
             | Self::Recall(atom, _) => vec![atom],
-            Self::Choice(arms) => arms.iter().map(|(rank, _)| rank).collect(),
-            Self::Let(..) | Self::Probe(_) | Self::Asked(_) | Self::Tabled(_) => Vec::new(),
+            Self::Choice(_, arms) => arms.iter().map(|(rank, _)| rank).collect(),
+            Self::Let(..) | Self::Normalise(_) | Self::Probe(_) | Self::Asked(_) | Self::Tabled(_) => {
+                Vec::new()
+            }
         }
     }
 
     fn bodies(&self) -> Vec<&Body> {
         match self {
             Self::Truth(_) | Self::EitherOf(_) | Self::ChoiceOf(..) => Vec::new(),
-            Self::Choice(arms) => arms.iter().map(|(_, arm)| arm).collect(),
+            Self::Choice(_, arms) => arms.iter().map(|(_, arm)| arm).collect(),
             Self::Let(bindings, body) => bindings.iter().map(|(_, source)| source).chain([body]).collect(),
-            Self::Normalise(_, body)
+            Self::Normalise(body)
+            | Self::Cut(_, body)
             | Self::Limit(_, body)
             | Self::Recall(_, body)
             | Self::Probe(body)

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use ranked_runtime::Value;
+use ranked_runtime::graph::Measure;
 
 use crate::ast::Var;
 use crate::code::{Atom, Body, Expr, Function, Kind, Op, Procedure, Special, Tables, Write};
@@ -156,10 +157,11 @@ impl Listed for Ranked {
         let name = match self {
             Self::Truth(_) => "!",
             Self::EitherOf(_) => "either-of",
-            Self::Choice(_) => "choice",
-            Self::ChoiceOf(ranks, arms) => return listing.choice_of(ranks, arms),
+            Self::Choice(measure, _) => choice_name(*measure),
+            Self::ChoiceOf(_, weights, arms) => return listing.choice_of(weights, arms),
             Self::Let(..) => "rlet",
             Self::Normalise(..) => "normalise",
+            Self::Cut(..) => "cut",
             Self::Limit(..) => "limit",
             Self::Probe(_) => "probe",
             Self::Recall(..) => "recall",
@@ -179,9 +181,9 @@ impl Listed for Step {
             Self::Pass(value) => ("pass", vec![value], None),
             Self::Give(value) => ("give", vec![value], None),
             Self::Each(list) => ("each", vec![list], None),
-            Self::ChoiceOf(ranks, arms) => return listing.choice_of(ranks, arms),
-            Self::Later(rank, Arm::Block(target), ..) => ("later", vec![rank], Some(target)),
-            Self::Later(rank, Arm::Plain(value) | Arm::Value(value), ..) => {
+            Self::ChoiceOf(_, weights, arms) => return listing.choice_of(weights, arms),
+            Self::Later(_, rank, Arm::Block(target), ..) => ("later", vec![rank], Some(target)),
+            Self::Later(_, rank, Arm::Plain(value) | Arm::Value(value), ..) => {
                 ("later", vec![rank, value], None)
             }
             Self::Bind(target, _) => ("bind", Vec::new(), Some(target)),
@@ -190,5 +192,14 @@ impl Listed for Step {
         target.into_iter().fold(listing.with(name.to_owned(), operands), |text, target| {
             format!("{text} {}", listing.target(target))
         })
+    }
+}
+
+/// What a choice is called in a listing.
+pub(crate) fn choice_name(measure: Measure) -> &'static str {
+    match measure {
+        Measure::Tie => "choice",
+        Measure::Surprise => "surprise",
+        Measure::Chance => "dist",
     }
 }

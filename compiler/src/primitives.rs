@@ -2,9 +2,9 @@
 
 use std::sync::LazyLock;
 
+use ranked_runtime::graph::demand::Path;
 use ranked_runtime::library;
 use ranked_runtime::primitive::{Effect, Gives, Primitive};
-use ranked_runtime::search::demand::Path;
 use rustc_hash::FxHashMap;
 
 use crate::code::{Atom, Expr};
@@ -40,6 +40,14 @@ pub fn is_associative(primitive: &Primitive) -> bool {
     matches!(primitive.name(), "+" | "-" | "*")
 }
 
+/// Whether it takes little time, and gives the same result whenever it is called.
+pub fn is_cheap_and_fixed(primitive: &Primitive) -> bool {
+    matches!(
+        primitive.name(),
+        "+" | "-" | "*" | "add1" | "sub1" | "quotient" | "remainder" | "modulo" | "abs" | "list-ref" | "not"
+    )
+}
+
 /// Whether it only looks at its operands and returns something new that holds none of them.
 pub fn keeps_nothing(primitive: &Primitive) -> bool {
     matches!(family(primitive), "numbers" | "chars" | "strings" | "symbols" | "format" | "rankings")
@@ -69,7 +77,22 @@ pub fn may_return_ranking(primitive: &Primitive) -> bool {
 pub fn reads_data(primitive: &Primitive) -> bool {
     let name = primitive.name();
     let on_pairs = [
-        "cons", "list", "pair?", "null?", "not", "eq?", "eqv?", "void", "values", "reverse", "append",
+        "cons",
+        "list",
+        "pair?",
+        "null?",
+        "not",
+        "eq?",
+        "eqv?",
+        "void",
+        "values",
+        "reverse",
+        "append",
+        "#%flip",
+        "#%uniform",
+        "#%binomial",
+        "#%poisson",
+        "#%geometric",
         "length",
     ];
     !(family(primitive) == "numbers"

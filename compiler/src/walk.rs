@@ -70,7 +70,7 @@ impl Expr {
                 Ranked::Cut(first, second) | Ranked::Limit(first, second) => {
                     [first, second].into_iter().for_each(visit)
                 }
-                Ranked::Choice(arms) => arms.iter().flat_map(|(rank, arm)| [rank, arm]).for_each(visit),
+                Ranked::Choice(_, arms) => arms.iter().flat_map(|(rank, arm)| [rank, arm]).for_each(visit),
                 Ranked::Let(bindings, body) => {
                     bindings.iter().map(|(_, source)| source).chain([body]).for_each(visit)
                 }

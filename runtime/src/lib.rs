@@ -2,6 +2,7 @@
 
 mod collector;
 pub mod explain;
+pub mod graph;
 mod heap;
 #[cfg(feature = "host")]
 pub mod host;

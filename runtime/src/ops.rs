@@ -5,14 +5,15 @@
 use std::cmp::Ordering;
 
 use crate::collector::suspect;
-pub use crate::explain::{Binding, Site};
+pub use crate::graph::demand::{Depth, Path, Use};
+pub use crate::graph::{
+    Arm, Binding, Block, End, Fact, Known, Measure, Plans, Purity, Rank, Site, State, Steps,
+};
 use crate::number;
 pub use crate::procedure::{Arity, Code, call, finish, tail_call};
 pub use crate::program::{Slots, main};
 use crate::raise::{Fault, Raise};
 pub use crate::raise::{Place, Result, Source};
-pub use crate::search::demand::{Depth, Path, Use};
-pub use crate::search::{Block, Cont, Fact, Known, Plans, Purity, Rank, Search, State};
 pub use crate::stack::check_stack;
 use crate::value::{Boxed, Slot};
 pub use crate::value::{Lent, Store, Value};

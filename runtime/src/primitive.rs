@@ -13,9 +13,9 @@
 //! parameters give the arity and check the arguments. A name that starts with `#%` is for the
 //! prelude and the compiler alone.
 
+use crate::graph::Rank;
 use crate::procedure::{self, Arity};
 use crate::raise::{Raise, Result};
-use crate::search::Rank;
 use crate::value::{List, Pair, Store, Str, Symbol, Table, Value, Vector};
 
 /// The declaration of a primitive.

@@ -1,10 +1,10 @@
 //! How each block uses its variables: which parts it inspects, and which it carries to its result.
 //!
 //! This is a backward analysis over access paths, with one summary for each block and function.
-//! The uses, and their composition, are the runtime's ([`ranked_runtime::search::demand`]).
+//! The uses, and their composition, are the runtime's ([`ranked_runtime::graph::demand`]).
 
-use ranked_runtime::search::Purity;
-use ranked_runtime::search::demand::{Depth, Path, Use, compose, simplify};
+use ranked_runtime::graph::Purity;
+use ranked_runtime::graph::demand::{Depth, Path, Use, compose, simplify};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ast::Var;
@@ -248,8 +248,8 @@ impl<'a> Walk<'a> {
             Step::Ranking(target) => self.enter(target, result),
             Step::Pass(value) => self.add(value, &[Use::RESULT], result),
             Step::Give(value) => self.add(value, &[Use::RESULT, SHAPE[0]], result),
-            Step::Each(list) | Step::ChoiceOf(list, _) => self.add(list, EVERYTHING, result),
-            Step::Later(rank, arm, rest, _) => {
+            Step::Each(list) | Step::ChoiceOf(_, list, _) => self.add(list, EVERYTHING, result),
+            Step::Later(_, rank, arm, rest, _) => {
                 self.add(rank, EVERYTHING, result);
                 match arm {
                     Arm::Block(target) => self.enter(target, result),
@@ -269,7 +269,9 @@ impl<'a> Walk<'a> {
             Step::Go(how, target) => {
                 how.operand().inspect(|operand| self.add(operand, EVERYTHING, result));
                 match how {
-                    How::Enter | How::Jump | How::Share | How::Normalise(_) => self.enter(target, result),
+                    How::Enter | How::Jump | How::Share | How::Normalise | How::Cut(_) => {
+                        self.enter(target, result)
+                    }
                     How::Probe => self.enter(target, &[]),
                     // Whole values are counted, remembered, or make the key of a table.
                     How::Call | How::Limit(_) | How::Recall(_) => {

@@ -7,8 +7,8 @@
 
 use std::cell::{OnceCell, RefCell};
 
+use ranked_runtime::graph::Purity;
 use ranked_runtime::primitive::{self, Primitive};
-use ranked_runtime::search::Purity;
 use ranked_runtime::value::Store;
 use rustc_hash::{FxHashMap, FxHashSet};
 

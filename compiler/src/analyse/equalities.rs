@@ -8,14 +8,14 @@
 //! ```
 
 use ranked_runtime::Value;
-use ranked_runtime::search::Purity;
-use ranked_runtime::search::demand::Path;
+use ranked_runtime::graph::Purity;
+use ranked_runtime::graph::demand::Path;
 use rustc_hash::FxHashMap;
 
 use crate::ast::Var;
 use crate::code::{Atom, Kind, Op};
-use crate::cps::{Arm, BlockId, Body, Expr, How, Program, Step, Target};
-use crate::primitives::{construction, only_raises, selection};
+use crate::cps::{Arm, Block, BlockId, Body, Expr, How, Program, Step, Target};
+use crate::primitives::{construction, is_cheap_and_fixed, only_raises, selection};
 
 /// Where a value comes from.
 #[derive(Clone, PartialEq)]
@@ -26,15 +26,36 @@ pub enum Data {
     Global(Var),
     /// A constant.
     Constant(Value),
+    /// What the primitive with this name makes of parts of other data.
+    Computed(&'static str, Vec<Part>),
+}
+
+impl Data {
+    fn mentions(&self, variable: Var) -> bool {
+        match self {
+            Self::Variable(own) => *own == variable,
+            Self::Global(_) | Self::Constant(_) => false,
+            Self::Computed(_, operands) => operands.iter().any(|(data, _)| data.mentions(variable)),
+        }
+    }
+}
+
+/// How two values are tested to be the same.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Test {
+    /// By `equal?`, or something stricter.
+    Equal,
+    /// By `=`.
+    Number,
 }
 
 /// A part of some data.
-type Part = (Data, Path);
+pub type Part = (Data, Path);
 
 #[derive(Clone, PartialEq)]
 enum Fact {
     Becomes(Part, Path),
-    Equals(Part, Part),
+    Equals(Part, Part, Test),
 }
 
 /// None stands for code that gives no result, of which everything holds.
@@ -51,8 +72,8 @@ impl Equalities {
             let mut definitions = FxHashMap::default();
             block.body.each_expr(&mut |var, expr| definitions.extend(var.map(|var| (var, expr))));
             let walk = Walk { program, done: &equalities.0, definitions };
-            let facts =
-                if block.effect.purity == Purity::Impure { Some(Vec::new()) } else { walk.body(&block.body) };
+            let is_followed = block.effect.purity != Purity::Impure || is_gives(block);
+            let facts = if is_followed { walk.body(&block.body) } else { Some(Vec::new()) };
             equalities.0.push(facts);
         }
         equalities
@@ -71,15 +92,23 @@ impl Equalities {
     }
 
     /// Each part of `value` with the other data, and the part of it, that it has to equal.
-    pub fn tests(&self, block: BlockId, value: Var) -> impl Iterator<Item = (Path, &Data, Path)> {
-        let value = Data::Variable(value);
+    pub fn tests(&self, block: BlockId, value: Var) -> impl Iterator<Item = (Path, &Part, Test)> {
         self.of_block(block).filter_map(move |fact| match fact {
-            Fact::Equals((tested, part), (known, path)) if *tested == value && *known != value => {
-                Some((*part, known, *path))
+            Fact::Equals((Data::Variable(tested), part), known, test)
+                if *tested == value && !known.0.mentions(value) =>
+            {
+                Some((*part, known, *test))
             }
             _ => None,
         })
     }
+}
+
+/// Whether `block` does nothing but the test of a `gives`, which decides what a density means.
+pub fn is_gives(block: &Block) -> bool {
+    let Some(((_, test), reads)) = block.body.steps.split_last() else { return false };
+    matches!(test.primitive(), Some(("#%gives?", [tested, _])) if tested.local() == block.value)
+        && reads.iter().all(|(_, read)| matches!(read.kind, Kind::Op(Op::Global(_) | Op::Defined(_), _)))
 }
 
 struct Walk<'a> {
@@ -91,6 +120,8 @@ struct Walk<'a> {
 
 /// Constructions nested deeper than this are not looked into.
 const DEPTH: u32 = 12;
+/// Nor is arithmetic that is nested deeper than this.
+const ARITHMETIC_DEPTH: u32 = 3;
 
 impl Walk<'_> {
     fn body(&self, body: &Body) -> Facts {
@@ -101,7 +132,7 @@ impl Walk<'_> {
             Kind::Special(Step::Done) => None,
             _ if body.steps.iter().any(|(_, step)| only_raises(step)) => None,
             Kind::Special(Step::Pass(value)) => Some(self.placed(value, Path::HERE, DEPTH)),
-            Kind::Special(Step::Later(_, arm, rest, _)) => either(
+            Kind::Special(Step::Later(_, _, arm, rest, _)) => either(
                 self.body(rest),
                 match arm {
                     Arm::Block(target) => self.target(target),
@@ -128,6 +159,7 @@ impl Walk<'_> {
                 self.origin(passed(var)?).and_then(|(data, start)| Some((data, start.then(*path)?)))
             }
             Data::Global(_) | Data::Constant(_) => Some((data.clone(), *path)),
+            Data::Computed(..) => None,
         };
         let translated = facts.as_ref()?.iter().flat_map(|fact| match fact {
             Fact::Becomes((Data::Variable(var), Path::HERE), place) => {
@@ -136,8 +168,8 @@ impl Walk<'_> {
             Fact::Becomes(part, place) => {
                 translate(part).map(|part| Fact::Becomes(part, *place)).into_iter().collect()
             }
-            Fact::Equals(a, b) => {
-                translate(a).zip(translate(b)).map(|(a, b)| Fact::Equals(a, b)).into_iter().collect()
+            Fact::Equals(a, b, test) => {
+                translate(a).zip(translate(b)).map(|(a, b)| Fact::Equals(a, b, *test)).into_iter().collect()
             }
         });
         Some(translated.collect())
@@ -163,6 +195,20 @@ impl Walk<'_> {
                 Some((data, start.then(path)?))
             }
         }
+    }
+
+    /// The same, or what a few steps of arithmetic make of such parts.
+    fn known(&self, atom: &Atom, depth: u32) -> Option<Part> {
+        self.origin(atom).or_else(|| {
+            let Kind::Op(Op::Primitive(primitive), operands) = &self.definitions.get(&atom.local()?)?.kind
+            else {
+                return None;
+            };
+            let depth = depth.checked_sub(1).filter(|_| is_cheap_and_fixed(primitive))?;
+            let operands =
+                operands.iter().map(|operand| self.known(operand, depth)).collect::<Option<_>>()?;
+            Some((Data::Computed(primitive.name(), operands), Path::HERE))
+        })
     }
 
     /// What follows from `atom` being the part of the result at `place`.
@@ -191,11 +237,16 @@ impl Walk<'_> {
                 [self.implied(first), self.implied_by(&second.tail)].concat()
             }
             (Kind::Op(Op::Copy, operands), _) => self.implied(&operands[0]),
-            (_, Some(("equal?" | "eqv?" | "eq?" | "string=?" | "char=?", [a, b]))) => {
-                match (self.origin(a), self.origin(b)) {
-                    (Some(a), Some(b)) => vec![Fact::Equals(a.clone(), b.clone()), Fact::Equals(b, a)],
-                    _ => Vec::new(),
-                }
+            (_, Some((name, [a, b]))) => {
+                let test = match name {
+                    "equal?" | "eqv?" | "eq?" | "string=?" | "char=?" | "#%gives?" => Test::Equal,
+                    "=" => Test::Number,
+                    _ => return Vec::new(),
+                };
+                let sides = self.known(a, ARITHMETIC_DEPTH).zip(self.known(b, ARITHMETIC_DEPTH));
+                sides.map_or(Vec::new(), |(a, b)| {
+                    vec![Fact::Equals(a.clone(), b.clone(), test), Fact::Equals(b, a, test)]
+                })
             }
             _ => Vec::new(),
         }

@@ -6,7 +6,7 @@
 
 use std::cmp::Ordering;
 
-use ranked_runtime::search::Rank;
+use ranked_runtime::graph::{Measure, Rank};
 use rustc_hash::FxHashMap;
 
 use super::{Cycles, Rankings, until_stable};
@@ -66,7 +66,8 @@ impl Grounding {
         match form {
             Ranked::Truth(_) => Level::Grounded,
             Ranked::EitherOf(list) if list.constant().is_some_and(|list| list.is_pair()) => Level::Grounded,
-            Ranked::Choice(arms) => {
+            Ranked::Choice(Measure::Chance, _) | Ranked::ChoiceOf(Measure::Chance, ..) => Level::Unknown,
+            Ranked::Choice(_, arms) => {
                 arms.iter().fold(Level::Unknown, |best, (surprise, arm)| match rank(surprise) {
                     _ if best == Level::Grounded => best,
                     Rank::ZERO => best.max(of_body(arm)),
@@ -74,7 +75,7 @@ impl Grounding {
                     _ => best.max(of_body(arm).min(Level::Inhabited)),
                 })
             }
-            Ranked::ChoiceOf(ranks, _) => {
+            Ranked::ChoiceOf(_, ranks, _) => {
                 let least = ranks.constant().and_then(|ranks| ranks.elements().filter_map(Rank::read).min());
                 match least.unwrap_or(Rank::INFINITE) {
                     Rank::ZERO => Level::Grounded,
@@ -85,11 +86,15 @@ impl Grounding {
             Ranked::Let(bindings, body) => {
                 bindings.iter().map(|(_, source)| of_body(source)).fold(of_body(body), Level::min)
             }
-            Ranked::Normalise(_, body) if of_body(body) != Level::Unknown => Level::Grounded,
-            Ranked::Recall(_, body) | Ranked::Asked(body) | Ranked::Tabled(body) => of_body(body),
-            Ranked::EitherOf(_) | Ranked::Normalise(..) | Ranked::Limit(..) | Ranked::Probe(_) => {
-                Level::Unknown
+            Ranked::Normalise(body) | Ranked::Cut(_, body) if of_body(body) != Level::Unknown => {
+                Level::Grounded
             }
+            Ranked::Recall(_, body) | Ranked::Asked(body) | Ranked::Tabled(body) => of_body(body),
+            Ranked::EitherOf(_)
+            | Ranked::Normalise(_)
+            | Ranked::Cut(..)
+            | Ranked::Limit(..)
+            | Ranked::Probe(_) => Level::Unknown,
         }
     }
 }

@@ -15,7 +15,7 @@ mod rankings;
 pub use calls::Cycles;
 pub use demands::Demands;
 pub use effects::{Effect, Effects};
-pub use equalities::{Data, Equalities};
+pub use equalities::{Data, Equalities, Test, is_gives};
 pub use grounding::Grounding;
 pub use lending::Lending;
 pub use rankings::Rankings;

@@ -1,7 +1,7 @@
 //! The words for a clash: what is wrong, where the user can mend it, and how.
 
+use ranked_runtime::graph::Rank;
 use ranked_runtime::number::to_f64;
-use ranked_runtime::search::Rank;
 
 use super::sorts::{Sort, Sorts};
 use super::uses::{Clash, Want};

@@ -180,7 +180,7 @@ impl<'a> Sorts<'a> {
     fn stray_in(&mut self, form: &'a Ranked) -> Option<Span> {
         match form {
             Ranked::EitherOf(_) => None,
-            Ranked::Choice(arms) => arms.iter().find_map(|(_, arm)| self.sort(arm).stray()),
+            Ranked::Choice(_, arms) => arms.iter().find_map(|(_, arm)| self.sort(arm).stray()),
             Ranked::Truth(inner)
             | Ranked::Let(_, inner)
             | Ranked::Normalise(inner)

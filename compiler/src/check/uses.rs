@@ -8,8 +8,8 @@
 //! A variable needs something only if all its uses do, since a use may be guarded by another.
 
 use ranked_runtime::Value;
+use ranked_runtime::graph::{Measure, Rank};
 use ranked_runtime::primitive::Primitive;
-use ranked_runtime::search::Rank;
 use rustc_hash::FxHashMap;
 
 use super::sorts::{Sort, Sorts};
@@ -132,7 +132,10 @@ impl<'a> Uses<'a, '_> {
                     self.visit(second, Use::Free);
                 };
                 match &**form {
-                    Ranked::Choice(arms) => arms.iter().for_each(|(rank, arm)| with(rank, Want::Rank, arm)),
+                    Ranked::Choice(measure, arms) => {
+                        let want = if *measure == Measure::Chance { Want::Plain } else { Want::Rank };
+                        arms.iter().for_each(|(weight, arm)| with(weight, want, arm));
+                    }
                     Ranked::Cut(rank, ranking) => with(rank, Want::Rank, ranking),
                     Ranked::Limit(count, ranking) => with(count, Want::Count, ranking),
                     Ranked::EitherOf(list) => self.visit(list, needed(Want::Plain)),

@@ -1,5 +1,7 @@
 //! Expressions: variables, and the core forms that bind and branch.
 
+use ranked_runtime::graph::Measure;
+
 use super::forms::Form;
 use super::procedure::name_procedure;
 use super::scope::{Binding, Origin, built_in};
@@ -121,9 +123,14 @@ impl Expander<'_> {
             Form::Limit => {
                 self.operands(core, operands, span).map(|[count, of]| ranked(Ranked::Limit(count, of)))?
             }
-            Form::Choice => {
+            Form::Choice | Form::Surprise | Form::Dist => {
+                let measure = match core {
+                    Form::Surprise => Measure::Surprise,
+                    Form::Dist => Measure::Chance,
+                    _ => Measure::Tie,
+                };
                 let arms = operands.elements().map(|arm| self.operands(core, arm, span).map(Into::into));
-                ranked(Ranked::Choice(arms.collect::<Result<_>>()?))
+                ranked(Ranked::Choice(measure, arms.collect::<Result<_>>()?))
             }
             Form::RankedLet => {
                 let (bindings, body) = self.bindings(core, operands, span)?;

@@ -95,8 +95,10 @@ forms! {
     Here "#%here", "(#%here)", "The place of the user's form, as a string.";
 
     Truth "#%truth", "(#%truth value)", "The value, at rank 0.";
-    EitherOf "#%either-of", "(#%either-of list)", "Each element, at rank 0.";
-    Choice "#%choice", "(#%choice [rank arm] ...)", "The values of each arm, that much more surprising.";
+    EitherOf "#%either-of", "(#%either-of list)", "Each element, or each outcome of a distribution.";
+    Choice "#%choice", "(#%choice [0 arm] ...)", "The values of each arm.";
+    Surprise "#%surprise", "(#%surprise [rank arm] ...)", "The values of each arm, that much more surprising.";
+    Dist "#%dist", "(#%dist [probability arm] ...)", "The values of each arm, with that probability.";
     RankedLet "#%rlet", "(#%rlet ([name ranking] ...) body ...+)", "The body, for each combination of values.";
     Normalise "#%normalise", "(#%normalise ranking)", "The ranking less its least rank.";
     Cut "#%cut", "(#%cut rank ranking)", "The values up to a rank.";

@@ -7,6 +7,7 @@ use ranked_runtime::value::View;
 use rustc_hash::FxHashMap;
 
 use crate::ast::{Clause, Expr, Item, Kind, Program, Ranked, Var};
+use crate::listing::choice_name;
 use crate::sexp::Sexp;
 
 impl fmt::Display for Program {
@@ -77,8 +78,8 @@ impl Printer<'_> {
         match ranked {
             Ranked::Truth(value) => self.form("!", [value]),
             Ranked::EitherOf(list) => self.form("either-of", [list]),
-            Ranked::Choice(arms) => Sexp::form(
-                "choice",
+            Ranked::Choice(measure, arms) => Sexp::form(
+                choice_name(*measure),
                 arms.iter().map(|(rank, arm)| Sexp::square([self.expr(rank), self.expr(arm)])),
             ),
             Ranked::Let(bindings, body) => self.binding_form("rlet", bindings, body),

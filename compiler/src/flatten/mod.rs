@@ -322,14 +322,15 @@ impl<'a> Flattener<'a> {
         match form {
             ast::Ranked::Truth(value) => Ranked::Truth(self.atom(value, steps)),
             ast::Ranked::EitherOf(list) => Ranked::EitherOf(self.atom(list, steps)),
-            ast::Ranked::Choice(arms) if arms.len() > MAX_ARMS => self.wide_choice(arms, span, steps),
-            ast::Ranked::Choice(arms) => Ranked::Choice(
+            ast::Ranked::Choice(measure, arms) if arms.len() > MAX_ARMS => {
+                self.wide_choice(*measure, arms, span, steps)
+            }
+            ast::Ranked::Choice(measure, arms) => Ranked::Choice(
+                *measure,
                 arms.iter().map(|(rank, arm)| (self.atom(rank, steps), self.body(arm))).collect(),
             ),
-            ast::Ranked::Normalise(body) => {
-                Ranked::Normalise(Atom::Constant(f64::INFINITY.into()), self.body(body))
-            }
-            ast::Ranked::Cut(rank, body) => Ranked::Normalise(self.atom(rank, steps), self.body(body)),
+            ast::Ranked::Normalise(body) => Ranked::Normalise(self.body(body)),
+            ast::Ranked::Cut(rank, body) => Ranked::Cut(self.atom(rank, steps), self.body(body)),
             ast::Ranked::Limit(count, body) => Ranked::Limit(self.atom(count, steps), self.body(body)),
             ast::Ranked::Let(bindings, body) => {
                 let mut inner = Steps::new();

@@ -7,6 +7,7 @@
 //! ```
 
 use ranked_runtime::Value;
+use ranked_runtime::graph::Measure;
 
 use super::{Flattener, Steps};
 use crate::ast::{self, Var};
@@ -91,17 +92,23 @@ impl<'a> Flattener<'a> {
     }
 
     /// A choice with more than [`MAX_ARMS`](crate::flat::MAX_ARMS).
-    pub(super) fn wide_choice(&mut self, arms: &'a [Arm], span: Span, steps: &mut Steps) -> Ranked {
+    pub(super) fn wide_choice(
+        &mut self,
+        measure: Measure,
+        arms: &'a [Arm],
+        span: Span,
+        steps: &mut Steps,
+    ) -> Ranked {
         let ranks: Vec<_> = arms.iter().map(|(rank, _)| rank).collect();
         let ranks = as_data(&ranks).unwrap_or_else(|| {
             let list = self.long_list(&ranks, span, steps);
             self.name(list, steps)
         });
         if let Some(data) = arms.iter().map(|(_, arm)| Some((arm.datum()?.clone(), arm.span))).collect() {
-            return Ranked::ChoiceOf(ranks, data);
+            return Ranked::ChoiceOf(measure, ranks, data);
         }
         let numbers = arms.iter().zip(0..).map(|((_, arm), n)| (Value::small(n), arm.span)).collect();
-        let source = Expr { kind: Kind::Special(Ranked::ChoiceOf(ranks, numbers)), span };
+        let source = Expr { kind: Kind::Special(Ranked::ChoiceOf(measure, ranks, numbers)), span };
         let chosen = self.tables.temporary("arm", span);
         Ranked::Let(vec![(chosen, Body::new(Steps::new(), source))], self.dispatch(chosen, 0, arms))
     }

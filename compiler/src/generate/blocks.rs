@@ -1,24 +1,26 @@
-//! Blocks, and the steps of the search in which they end.
+//! Blocks, and the steps that they take.
 //!
 //! ```text
-//! (nrm x exc 2 (f x))   →   search.later(k, Rank::new(2), F_ARM.with([x.clone()]));
-//!                           search.pass(k, x)
+//! (nrm x exc 2 (f x))   →   steps.surprise(Rank::new(2), Arm::Code(F_ARM.with([x.clone()])))?;
+//!                           Ok(End::Pass(x))
 //! ```
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 use ranked_runtime::Value;
-use ranked_runtime::search::Rank;
-use ranked_runtime::search::demand::{Path, Use};
+use ranked_runtime::graph::demand::{Path, Use};
+use ranked_runtime::graph::{Measure, Rank};
 
 use super::Generator;
 use super::body::{Want, Writer};
 use super::layout::runs;
 use super::names::upper;
-use crate::analyse::Data;
+use super::operations::primitive_path;
+use crate::analyse::{Data, Test, is_gives};
 use crate::ast::Var;
 use crate::code::Atom;
 use crate::cps::{Arm, Block, BlockId, How, Step, Target};
+use crate::primitives::named;
 use crate::source::Span;
 
 impl Generator<'_> {
@@ -42,8 +44,7 @@ impl Generator<'_> {
             block.value.and_then(|var| writer.name_if_read(var)).map_or(quote!(_), |name| quote!(#name));
         let (unpack, fixed) = (writer.unpack(&variables), writer.borrow_fixed());
         let state = if unpack.is_empty() && !writer.gathers { quote!(_) } else { quote!(state) };
-        let search = if writer.takes_steps || writer.takes_notes { quote!(search) } else { quote!(_) };
-        let k = if writer.takes_steps { quote!(k) } else { quote!(_) };
+        let steps = if writer.takes_steps { quote!(steps) } else { quote!(_) };
 
         let (function, name) = (&self.block_names[id.0], upper(&self.block_names[id.0]));
         let (purity, worldly, merges) =
@@ -51,7 +52,7 @@ impl Generator<'_> {
         let (uses, facts) = (self.uses(id, block), self.facts(id, block, &variables));
         let place = self.optional_place(block.span);
         quote! {
-            fn #function(#search: &mut Search, #k: &Cont, #state: State, #value: Value) -> Result<()> { #fixed #unpack #body }
+            fn #function(#steps: &mut Steps, #state: State, #value: Value) -> Result<End> { #fixed #unpack #body }
             pub static #name: Block = Block {
                 run: #function, purity: Purity::#purity, worldly: #worldly, merges: #merges,
                 uses: &[#(#uses),*], facts: &[#(#facts),*], place: #place, plans: Plans::new(),
@@ -77,23 +78,10 @@ impl Generator<'_> {
 
     fn facts(&self, id: BlockId, block: &Block, variables: &[Var]) -> Vec<TokenStream> {
         let Some(value) = block.value else { return Vec::new() };
-        let tests = self.equalities.tests(id, value).filter_map(|(part, data, inside)| {
-            let known = match data {
-                Data::Variable(var) => {
-                    let index = Literal::usize_unsuffixed(variables.iter().position(|own| own == var)?);
-                    quote!(Known::Variable(#index))
-                }
-                Data::Global(global) => {
-                    let slot = &self.global_names[global];
-                    quote!(Known::Fixed(|| slot(#slot)))
-                }
-                Data::Constant(constant) => {
-                    let constant = self.constant(constant);
-                    quote!(Known::Fixed(|| #constant))
-                }
-            };
-            let (part, inside) = (path(part), path(inside));
-            Some(quote!(Fact::Equals(#part, #known, #inside)))
+        let tests = self.equalities.tests(id, value).filter_map(|(part, (data, inside), test)| {
+            let (part, known, inside) = (path(part), self.known(data, variables)?, path(*inside));
+            let fact = if test == Test::Number { quote!(EqualsNumber) } else { quote!(Equals) };
+            Some(quote!(Fact::#fact(#part, #known, #inside)))
         });
         let places = self.equalities.places(id, value).map(|(part, place)| {
             let (part, place) = (path(part), path(place));
@@ -101,15 +89,36 @@ impl Generator<'_> {
         });
         let tests: Vec<_> = tests.collect();
         let note = tests.first().and_then(|_| self.test_note(block));
-        tests.into_iter().chain(places).chain(note).collect()
+        let gives = (is_gives(block) && tests.len() == 1).then(|| quote!(Fact::Gives));
+        tests.into_iter().chain(gives).chain(places).chain(note).collect()
     }
-}
 
-/// A call of a step of the search or, with a note, of its twin that records it.
-fn noted_call(method: &str, arguments: TokenStream, note: Option<TokenStream>) -> TokenStream {
-    let method = format_ident!("{method}{}", if note.is_some() { "_at" } else { "" });
-    let note = note.into_iter();
-    quote!(search.#method(#arguments #(, #note)*))
+    /// How the runtime gets at `data` from a state with these `variables`.
+    fn known(&self, data: &Data, variables: &[Var]) -> Option<TokenStream> {
+        Some(match data {
+            Data::Variable(var) => {
+                let index = Literal::usize_unsuffixed(variables.iter().position(|own| own == var)?);
+                quote!(Known::Variable(#index))
+            }
+            Data::Global(global) => {
+                let slot = &self.global_names[global];
+                quote!(Known::Fixed(|| slot(#slot)))
+            }
+            Data::Constant(constant) => {
+                let constant = self.constant(constant);
+                quote!(Known::Fixed(|| #constant))
+            }
+            Data::Computed(name, operands) => {
+                let operand = |(data, inside): &(Data, Path)| {
+                    let (known, inside) = (self.known(data, variables)?, path(*inside));
+                    Some(quote!((#known, #inside)))
+                };
+                let (function, operands) =
+                    (primitive_path(named(name)), operands.iter().map(operand).collect::<Option<Vec<_>>>()?);
+                quote!(Known::Computed(#function, &[#(#operands),*]))
+            }
+        })
+    }
 }
 
 fn path(path: Path) -> TokenStream {
@@ -149,72 +158,101 @@ fn usage(one: Use) -> TokenStream {
 impl Writer<'_> {
     /// Statements and then an expression. As everywhere, later code is written first.
     pub(super) fn step(&mut self, step: &Step, span: Span) -> TokenStream {
-        self.takes_steps |= !matches!(step, Step::Done | Step::Ranking(_));
         let at = self.generator.at(span);
+        self.takes_steps |= match step {
+            Step::Ranking(_) | Step::Done | Step::Pass(_) | Step::Give(_) => false,
+            Step::Go(how, _) => matches!(how, How::Cut(_) | How::Limit(_) | How::Probe),
+            Step::Each(_) | Step::ChoiceOf(..) | Step::Later(..) | Step::Bind(..) => true,
+        };
         match step {
             Step::Ranking(target) => {
                 let state = self.state(target);
                 quote!(#state.into_ranking())
             }
-            Step::Done => quote!(Ok(())),
-            Step::Pass(value) | Step::Give(value) => {
-                let (method, value) = (
-                    if matches!(step, Step::Pass(_)) { quote!(pass) } else { quote!(give) },
-                    self.owned(value),
-                );
-                quote!(search.#method(k, #value))
+            Step::Done => quote!(Ok(End::Done)),
+            Step::Pass(value) => {
+                let value = self.owned(value);
+                quote!(Ok(End::Pass(#value)))
             }
-            Step::Each(list) => {
-                let list = self.borrowed(list);
-                quote!(search.either_of(k, #list)#at)
+            Step::Give(value) => {
+                let value = self.owned(value);
+                quote!(Ok(End::Give(#value)))
             }
-            Step::ChoiceOf(ranks, arms) => {
+            Step::Each(options) => {
+                let note = options.local().and_then(|_| self.generator.arm_note(span));
+                let (options, note) =
+                    (self.owned(options), note.map_or(quote!(None), |note| quote!(Some(#note))));
+                quote!(steps.either_of(#options, #note)#at)
+            }
+            Step::ChoiceOf(measure, weights, arms) => {
                 let values =
                     self.generator.constant(&Value::list(arms.iter().map(|(value, _)| value.clone())));
                 let notes: Option<Vec<_>> =
                     arms.iter().map(|&(_, span)| self.generator.arm_note(span)).collect();
-                let (ranks, notes) = (self.borrowed(ranks), notes.unwrap_or_default());
-                quote!(search.choice_of(k, #ranks, &#values, const { &[#(#notes),*] })#at)
+                let (weights, notes) = (self.borrowed(weights), notes.unwrap_or_default());
+                let measure = format_ident!("{}", format!("{measure:?}"));
+                quote!(steps.choice_of(Measure::#measure, #weights, &#values, const { &[#(#notes),*] })#at)
             }
-            Step::Later(rank, arm, rest, arm_span) => {
+            Step::Later(measure, weight, arm, rest, arm_span) => {
                 let rest = self.body(rest, Want::Step);
-                let (method, arm) = match arm {
-                    Arm::Block(target) => ("later", self.state(target)),
-                    Arm::Plain(value) | Arm::Value(value) => ("give_later", self.owned(value)),
-                };
-                let is_free = rank.constant().and_then(Rank::read) == Some(Rank::ZERO);
-                let note = if is_free { None } else { self.generator.arm_note(*arm_span) };
-                let rank = self.rank(rank, span);
-                let call = noted_call(method, quote!(k, #rank, #arm), note);
-                quote!(#call; #rest)
+                let arm = self.arm(*measure, weight, arm, span);
+                let is_free = weight.constant().and_then(Rank::read) == Some(Rank::ZERO);
+                let note = if is_free { None } else { self.generator.arm_note(*arm_span) }.into_iter();
+                quote!(#arm; #(steps.explain_arm(#note);)* #rest)
             }
             Step::Bind(target, source) => {
                 let note =
                     self.generator.binding_note(&self.generator.program.blocks[target.block.0], source);
                 let source = self.body(source, Want::Step);
                 let body = self.state(target);
-                let k = if source_is_empty(step) { quote!(_) } else { quote!(k) };
-                let call = noted_call("bind", quote!(k, #body), note);
-                quote!(let #k = &#call; #source)
+                let bind = note.map_or(quote!(bind(#body)), |note| quote!(bind_named(#body, #note)));
+                quote!(steps.#bind; #source)
             }
-            Step::Go(how, target) => {
-                // A borrowed operand has to outlive the values that are moved into the state.
-                let count = if let How::Limit(count) = how { Some(self.borrowed(count)) } else { None };
-                let (method, state) = (format_ident!("{}", how.name()), self.state(target));
-                match how {
-                    How::Enter | How::Jump | How::Call | How::Share | How::Probe => {
-                        quote!(search.#method(k, #state))
-                    }
-                    How::Limit(_) => quote!(search.limit(k, #count, #state)#at),
-                    How::Normalise(cut) => {
-                        let cut = self.rank(cut, span);
-                        quote!(search.normalise(k, #cut, #state))
-                    }
-                    How::Recall(variable) => {
-                        let variable = self.owned(variable);
-                        quote!(search.recall(k, #variable, #state))
-                    }
-                }
+            Step::Go(how, target) => self.go(how, target, span),
+        }
+    }
+
+    fn arm(&mut self, measure: Measure, weight: &Atom, arm: &Arm, span: Span) -> TokenStream {
+        // A borrowed operand has to outlive the values that are moved into the arm.
+        let probability = (measure == Measure::Chance).then(|| self.borrowed(weight));
+        let arm = match arm {
+            Arm::Block(target) => {
+                let state = self.state(target);
+                quote!(Arm::Code(#state))
+            }
+            Arm::Plain(value) | Arm::Value(value) => {
+                let value = self.owned(value);
+                quote!(Arm::Value(#value))
+            }
+        };
+        let at = self.generator.at(span);
+        match measure {
+            Measure::Tie => quote!(steps.tie(#arm)),
+            Measure::Surprise => {
+                let rank = self.rank(weight, span);
+                quote!(steps.surprise(#rank, #arm)#at?)
+            }
+            Measure::Chance => quote!(steps.chance(#probability, #arm)#at?),
+        }
+    }
+
+    fn go(&mut self, how: &How, target: &Target, span: Span) -> TokenStream {
+        let count = if let How::Limit(count) = how { Some(self.borrowed(count)) } else { None };
+        let (state, at) = (self.state(target), self.generator.at(span));
+        match how {
+            How::Enter | How::Jump | How::Call | How::Share | How::Normalise => {
+                let end = format_ident!("{}", format!("{how:?}"));
+                quote!(Ok(End::#end(#state)))
+            }
+            How::Cut(rank) => {
+                let rank = self.rank(rank, span);
+                quote!(steps.cut(#rank, #state)#at)
+            }
+            How::Limit(_) => quote!(steps.limit(#count, #state)#at),
+            How::Probe => quote!(steps.probe(#state)#at),
+            How::Recall(variable) => {
+                let variable = self.owned(variable);
+                quote!(Ok(End::Recall(#variable, #state)))
             }
         }
     }
@@ -271,12 +309,4 @@ impl Writer<'_> {
             }
         }
     }
-}
-
-/// Whether a binding's source never gives a value, and so never names its continuation.
-fn source_is_empty(bind: &Step) -> bool {
-    let gives = |end: &crate::cps::Expr| {
-        !matches!(end.kind, crate::code::Kind::Special(Step::Done) | crate::code::Kind::Op(..))
-    };
-    matches!(bind, Step::Bind(_, source) if !source.tail.any_tail(gives))
 }

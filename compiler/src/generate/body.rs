@@ -25,7 +25,7 @@ pub(super) enum Want {
     Bool,
     /// The `Result` of a function.
     Return,
-    /// The `Result<()>` of a block.
+    /// The `Result<End>` of a block.
     Step,
 }
 
@@ -40,10 +40,8 @@ struct Label {
 /// Writes one function.
 pub(super) struct Writer<'a> {
     pub(super) generator: &'a Generator<'a>,
-    /// Whether the code uses the search and its continuation.
+    /// Whether the code names its `steps`.
     pub(super) takes_steps: bool,
-    /// Whether it tells the search of a test.
-    pub(super) takes_notes: bool,
     /// Whether it borrows a constant, or a global that is never assigned.
     borrows_fixed: bool,
     names: Names<'a>,
@@ -68,7 +66,6 @@ impl<'a> Writer<'a> {
         Self {
             generator,
             takes_steps: false,
-            takes_notes: false,
             borrows_fixed: false,
             names: Names::inside(&generator.names),
             locals: LocalNames::default(),
@@ -237,7 +234,7 @@ impl<'a> Writer<'a> {
         let tail = self.expr(&body.tail, want);
         let steps = self.steps(body);
         let note = self.generator.branch_note(body);
-        self.takes_notes |= note.is_some();
+        self.takes_steps |= note.is_some();
         quote!(#note #steps #tail)
     }
 

@@ -5,7 +5,7 @@
 //!
 //! ```text
 //! let x499 = state.fields()[499].clone();
-//! search.bind(k, AFTER_X501.gather(&state, [x500], &[0..501]))
+//! steps.bind(AFTER_X501.gather(&state, [x500], &[0..501]))
 //! ```
 //!
 //! Its variables are sorted by their uses, so that these can be listed in runs too.

@@ -65,8 +65,8 @@ pub fn generate(program: &Program, sources: &Sources, options: &Options) -> Modu
         mod program {
             use ranked_runtime::library;
             use ranked_runtime::ops::{
-                self as rt, Arity, At, Binding, Block, Code, Cont, Depth, Fact, Known, Lent, Path, Place, Plans, Purity,
-                Rank, Result, Search, Site, Slots, Source, State, Store, Use, Value,
+                self as rt, Arity, Arm, At, Binding, Block, Code, Depth, End, Fact, Known, Lent, Measure, Path, Place,
+                Plans, Purity, Rank, Result, Site, Slots, Source, State, Steps, Store, Use, Value,
             };
             #code #(#procedures)* #(#getters)* #slots #sites #files
         }

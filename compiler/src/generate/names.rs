@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 const RESERVED: &str = "abstract as async await become box break const continue crate do dyn else enum extern false final \
     fn for gen if impl in let loop macro match mod move mut override priv pub ref return self static struct super trait \
     true try type typeof unsafe unsized use virtual where while yield \
-    rt library main start search k state slot set_slot fix_slot fixed slots captured arguments more";
+    rt library main start steps state slot set_slot fix_slot fixed slots captured arguments more";
 
 /// The names that are taken in one scope.
 #[derive(Default)]

@@ -2,9 +2,9 @@
 //!
 //! ```text
 //! (rlet* ([x (nrm a exc b)] #:when (ok? x)) x)
-//! →  let k = &search.bind_at(k, AFTER_X.with([]), &Binding { name: "x", source: &SITE__0 });
-//!    search.give_later_at(k, Rank::new(1), b, &SITE__1); …
-//!    if is_ok(x) { search.let_through(&SITE__2); … } else { search.rule_out(&SITE__2); Ok(()) }
+//! →  steps.bind_named(AFTER_X.with([]), &Binding { name: "x", source: &SITE__0 });
+//!    steps.surprise(Rank::new(1), Arm::Value(b))?; steps.explain_arm(&SITE__1); …
+//!    if is_ok(x) { steps.verdict(&SITE__2, true); … } else { steps.verdict(&SITE__2, false); … }
 //! ```
 
 use std::cell::RefCell;
@@ -45,8 +45,9 @@ impl Notes {
             block.body.each_expr(&mut |_, expr| match &expr.kind {
                 Kind::Join(join) if notes.fails(&join.target) => drop(notes.failing_joins.insert(join.label)),
                 Kind::If(test, yes, no) => notes.add_test(test_span(test, program, sources), [yes, no]),
+                Kind::Special(Step::Each(_)) => notes.add_arm(expr.span, block),
                 Kind::Special(Step::Later(.., arm)) => notes.add_arm(*arm, block),
-                Kind::Special(Step::ChoiceOf(_, arms)) => {
+                Kind::Special(Step::ChoiceOf(.., arms)) => {
                     arms.iter().for_each(|&(_, arm)| notes.add_arm(arm, block))
                 }
                 _ => {}
@@ -114,8 +115,8 @@ impl Generator<'_> {
     pub(super) fn branch_note(&self, body: &Body) -> Option<TokenStream> {
         let notes = self.notes.as_ref()?;
         let &(span, fails) = notes.branches.get(&std::ptr::from_ref(body))?;
-        let (method, site) = (if fails { quote!(rule_out) } else { quote!(let_through) }, notes.site(span));
-        Some(quote!(search.#method(&#site);))
+        let (site, has_passed) = (notes.site(span), !fails);
+        Some(quote!(steps.verdict(&#site, #has_passed);))
     }
 
     /// The fact that says which test to blame for what the equalities of `block` rule out early.

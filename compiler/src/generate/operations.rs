@@ -41,7 +41,9 @@ fn comparison(name: &str) -> Option<&'static str> {
 /// Whether `expr` calls a primitive whose fast path gives a Rust `bool`.
 pub(super) fn is_test(expr: &Expr) -> bool {
     match expr.primitive() {
-        Some(("pair?" | "null?" | "not" | "zero?" | "ranking?", [_]) | ("eq?" | "equal?", [_, _])) => true,
+        Some(
+            ("pair?" | "null?" | "not" | "zero?" | "ranking?", [_]) | ("eq?" | "equal?" | "#%gives?", [_, _]),
+        ) => true,
         Some((name, [_, _])) => comparison(name).is_some(),
         _ => false,
     }
@@ -174,7 +176,7 @@ impl Writer<'_> {
                 let (method, value) = (format_ident!("{}", primitive.function), self.receiver(value));
                 Typed::Bool(quote!(#value.#method()))
             }
-            ("eq?" | "equal?", [a, b], ..) => {
+            ("eq?" | "equal?" | "#%gives?", [a, b], ..) => {
                 let is_word = |atom: &Atom| atom.constant().is_some_and(|value| value.is_unique_word());
                 let method = match name {
                     _ if is_word(a) || is_word(b) => quote!(is),

@@ -3,8 +3,8 @@
 //! A function's tail call of itself becomes a loop, since Rust has no tail calls. One to another
 //! function of its cycle does too (`loops`), or else goes through the runtime's trampoline.
 
+use ranked_runtime::graph::Purity;
 use ranked_runtime::procedure::Arity;
-use ranked_runtime::search::Purity;
 
 use super::ranked::Position;
 use super::{Lowering, Steps, special};

@@ -1,6 +1,6 @@
 //! R-expressions, in continuation-passing style.
 
-use ranked_runtime::search::{Purity, Rank};
+use ranked_runtime::graph::{Measure, Purity, Rank};
 
 use super::{Lowering, Steps, special};
 use crate::ast::Var;
@@ -128,10 +128,17 @@ impl Lowering<'_> {
         let step = match form {
             Ranked::Truth(value) => Step::Pass(value.clone()),
             Ranked::EitherOf(list) => Step::Each(list.clone()),
-            Ranked::ChoiceOf(ranks, arms) => Step::ChoiceOf(ranks.clone(), arms.clone()),
-            Ranked::Choice(arms) => return self.choice(arms, None, position, span, steps),
+            Ranked::ChoiceOf(measure, weights, arms) => {
+                Step::ChoiceOf(*measure, weights.clone(), arms.clone())
+            }
+            Ranked::Choice(measure, arms) => {
+                return self.choice((*measure, arms), None, position, span, steps);
+            }
             Ranked::Let(bindings, body) => return self.ranked_let(bindings, body, position, span, steps),
-            Ranked::Normalise(cut, body) => return self.normalise(cut, body, position, span, steps),
+            Ranked::Normalise(body) => return self.normalise(body, position, span, steps),
+            Ranked::Cut(rank, body) => {
+                Step::Go(How::Cut(rank.clone()), self.body_as_block("cut", body, Position::START))
+            }
             Ranked::Limit(count, body) => {
                 Step::Go(How::Limit(count.clone()), self.body_as_block("limited", body, Position::START))
             }
@@ -148,15 +155,17 @@ impl Lowering<'_> {
     /// A first arm at rank 0 runs at once, unless `first` has run it already. The others wait.
     fn choice(
         &mut self,
-        arms: &[(Atom, flat::Body)],
+        (measure, arms): (Measure, &[(Atom, flat::Body)]),
         first: Option<Expr>,
         position: Position,
         span: Span,
         steps: &mut Steps,
     ) -> Expr {
+        // A sum has to meet one of the degrees of surprise, to refuse it.
+        let may_start = measure == Measure::Tie || measure == Measure::Surprise && arms.len() > 1;
         let (now, waiting) = match (first, arms) {
             (Some(given), [_, others @ ..]) => (Body::new(Vec::new(), given), others),
-            (_, [(rank, normal), others @ ..]) if is_rank(rank, Rank::ZERO) => {
+            (_, [(rank, normal), others @ ..]) if may_start && is_rank(rank, Rank::ZERO) => {
                 (self.ranked_body(normal, position.later()), others)
             }
             _ => (Body::new(Vec::new(), special(Step::Done, span)), arms),
@@ -166,7 +175,7 @@ impl Lowering<'_> {
             Body::new(
                 Vec::new(),
                 special(
-                    Step::Later(rank.clone(), self.arm(arm, position.later()), rest, arm.tail.span),
+                    Step::Later(measure, rank.clone(), self.arm(arm, position.later()), rest, arm.tail.span),
                     span,
                 ),
             )
@@ -188,21 +197,16 @@ impl Lowering<'_> {
         }
     }
 
-    fn normalise(
-        &mut self,
-        cut: &Atom,
-        body: &flat::Body,
-        position: Position,
-        span: Span,
-        steps: &mut Steps,
-    ) -> Expr {
+    fn normalise(&mut self, body: &flat::Body, position: Position, span: Span, steps: &mut Steps) -> Expr {
         let analysis = self.analysis;
-        let may_skip = self.optimise && is_rank(cut, Rank::INFINITE);
+        // To a sum, which no degree of surprise reaches, normalising is never idle.
+        let may_skip =
+            self.optimise && matches!(body.tail.kind, Kind::Special(Ranked::Choice(Measure::Surprise, _)));
         if may_skip && analysis.grounding.is_grounded(body, &analysis.rankings) {
             return self.ranked_inline(body, position, steps);
         }
         let go = |how, target| Body::new(Vec::new(), special(Step::Go(how, target), span));
-        if let Kind::Special(Ranked::Choice(arms)) = &body.tail.kind
+        if let Kind::Special(Ranked::Choice(measure, arms)) = &body.tail.kind
             && let Some((rank, normal)) = arms.first()
             && may_skip
             && is_rank(rank, Rank::ZERO)
@@ -212,8 +216,13 @@ impl Lowering<'_> {
             // Whether the normal arm is a plain value, and so at rank 0, can be seen at run time.
             self.plain_steps(body, steps);
             let value = self.evaluate(normal, steps);
-            let choice =
-                self.choice(arms, Some(special(Step::Give(value.clone()), span)), position, span, steps);
+            let choice = self.choice(
+                (*measure, arms),
+                Some(special(Step::Give(value.clone()), span)),
+                position,
+                span,
+                steps,
+            );
             let target = self.block(
                 "choice",
                 None,
@@ -222,11 +231,10 @@ impl Lowering<'_> {
                 span,
             );
             let is_ranking = self.name(Expr::op(Op::Primitive(named("ranking?")), vec![value], span), steps);
-            let kind =
-                Kind::If(is_ranking, go(How::Normalise(cut.clone()), target.clone()), go(How::Enter, target));
+            let kind = Kind::If(is_ranking, go(How::Normalise, target.clone()), go(How::Enter, target));
             return Expr { kind, span };
         }
-        *go(How::Normalise(cut.clone()), self.body_as_block("normalised", body, Position::START)).tail
+        *go(How::Normalise, self.body_as_block("normalised", body, Position::START)).tail
     }
 
     fn ranked_let(

@@ -107,7 +107,10 @@ impl Outside {
         }
         if let Some(effects) = &self.rankings {
             let arm = ranked(Ranked::Truth(build.call("list", effects.examples(build))));
-            deeds.push(ranked(Ranked::Choice(vec![(build.constant(Value::small(1)), arm)])));
+            deeds.push(ranked(Ranked::Choice(
+                ranked_runtime::graph::Measure::Surprise,
+                vec![(build.constant(Value::small(1)), arm)],
+            )));
         }
         if self.has_parameters {
             deeds.push(build.call("make-parameter", vec![void()]));

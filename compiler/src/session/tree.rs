@@ -69,7 +69,7 @@ impl Expr {
             Kind::Ranked(form) => match &mut **form {
                 Ranked::Truth(only) | Ranked::EitherOf(only) | Ranked::Normalise(only) => vec![only],
                 Ranked::Cut(first, second) | Ranked::Limit(first, second) => vec![first, second],
-                Ranked::Choice(arms) => arms.iter_mut().flat_map(|(rank, arm)| [rank, arm]).collect(),
+                Ranked::Choice(_, arms) => arms.iter_mut().flat_map(|(rank, arm)| [rank, arm]).collect(),
                 Ranked::Let(bindings, body) => {
                     bindings.iter_mut().map(|(_, source)| source).chain([body]).collect()
                 }

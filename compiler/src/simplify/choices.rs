@@ -6,6 +6,7 @@
 //! ```
 
 use ranked_runtime::Value;
+use ranked_runtime::graph::Measure;
 
 use crate::ast::{Expr, Kind, Ranked};
 use crate::flat::MAX_ARMS;
@@ -19,20 +20,25 @@ pub(super) type Arm = (Expr, Expr);
 /// The arms, with the ties that `either` nests in the last one beside the others.
 pub(super) fn spread_ties(mut arms: Vec<Arm>) -> Vec<Arm> {
     while let Some((_, last)) =
-        arms.pop_if(|arm| is_tie(arm) && choice(&arm.1).is_some_and(|inner| inner.iter().all(is_tie)))
+        arms.pop_if(|arm| is_tie(arm) && matches!(choice(&arm.1), Some((Measure::Tie, _))))
     {
         arms.extend(into_arms(last));
     }
     arms
 }
 
-/// The same choice, with as many of its arms as may be turned into data.
-pub(super) fn compact(mut arms: Vec<Arm>) -> Vec<Arm> {
+/// The same choice of ties or ranks, with as many of its arms as may be turned into data.
+pub(super) fn compact(mut measure: Measure, mut arms: Vec<Arm>) -> Ranked {
     if arms.len() > MAX_ARMS {
         let is_data =
             |inner: &[Arm]| inner.iter().all(|(rank, arm)| rank.constant().and(arm.datum()).is_some());
-        let spread = |arm: Arm| {
-            if is_tie(&arm) && choice(&arm.1).is_some_and(is_data) { into_arms(arm.1) } else { vec![arm] }
+        let spread = |arm: Arm| match choice(&arm.1).filter(|(_, inner)| is_tie(&arm) && is_data(inner)) {
+            Some((Measure::Tie, _)) => into_arms(arm.1),
+            Some((Measure::Surprise, _)) => {
+                measure = Measure::Surprise;
+                into_arms(arm.1)
+            }
+            Some((Measure::Chance, _)) | None => vec![arm],
         };
         arms = arms.into_iter().flat_map(spread).collect();
     }
@@ -41,25 +47,26 @@ pub(super) fn compact(mut arms: Vec<Arm>) -> Vec<Arm> {
     let lengths: Vec<_> = arms.chunk_by(|a, b| is_listed(a) && is_listed(b)).map(<[_]>::len).collect();
     let is_all_data = arms.iter().all(|(_, arm)| arm.datum().is_some());
     if is_all_data && lengths.len() > MAX_ARMS {
-        return arms;
+        return Ranked::Choice(measure, arms);
     }
     let mut rest = arms.into_iter();
     let runs = lengths.into_iter().map(|length| rest.by_ref().take(length).collect::<Vec<_>>());
-    runs.flat_map(|run| if run.len() > MAX_CONSTANT_ARMS { vec![as_list(&run)] } else { run }).collect()
+    let arms = runs.flat_map(|run| if run.len() > MAX_CONSTANT_ARMS { vec![as_list(&run)] } else { run });
+    Ranked::Choice(measure, arms.collect())
 }
 
 fn is_tie((rank, _): &Arm) -> bool {
     rank.constant().is_some_and(|rank| rank.is(&Value::small(0)))
 }
 
-fn choice(expr: &Expr) -> Option<&[Arm]> {
+fn choice(expr: &Expr) -> Option<(Measure, &[Arm])> {
     let Kind::Ranked(form) = &expr.kind else { return None };
-    if let Ranked::Choice(arms) = &**form { Some(arms) } else { None }
+    if let Ranked::Choice(measure, arms) = &**form { Some((*measure, arms)) } else { None }
 }
 
 fn into_arms(choice: Expr) -> Vec<Arm> {
     if let Kind::Ranked(form) = choice.kind
-        && let Ranked::Choice(arms) = *form
+        && let Ranked::Choice(_, arms) = *form
     {
         return arms;
     }

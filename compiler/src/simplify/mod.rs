@@ -10,7 +10,7 @@
 
 mod choices;
 
-use ranked_runtime::library;
+use ranked_runtime::graph::Measure;
 use rustc_hash::FxHashMap;
 
 use crate::ast::{Clause, Expr, Item, Kind, Lambda, Program, Ranked, Var, Variable};
@@ -198,7 +198,7 @@ impl Simplifier<'_> {
                 let operator = self.expr(Expr { kind, span: operator.span });
                 let Some(clause) = self.inlined(&operator, operands.len(), span) else {
                     let operands = operands.into_iter().map(|operand| self.expr(operand)).collect();
-                    return Expr { kind: folded_call(operator, operands), span };
+                    return Expr { kind: Kind::Call(Box::new(operator), operands), span };
                 };
                 clause
             }
@@ -242,12 +242,8 @@ impl Simplifier<'_> {
         ranked(match form {
             Ranked::Truth(value) => Ranked::Truth(self.expr(value)),
             Ranked::EitherOf(list) => Ranked::EitherOf(self.expr(list)),
-            Ranked::Choice(arms) => {
-                let arms = choices::spread_ties(arms).into_iter();
-                Ranked::Choice(choices::compact(
-                    arms.map(|(rank, arm)| (self.expr(rank), self.expr(arm))).collect(),
-                ))
-            }
+            Ranked::Choice(Measure::Chance, arms) => Ranked::Choice(Measure::Chance, self.arms(arms)),
+            Ranked::Choice(measure, arms) => choices::compact(measure, self.arms(choices::spread_ties(arms))),
             Ranked::Normalise(body) => Ranked::Normalise(self.expr(body)),
             Ranked::Cut(rank, body) => Ranked::Cut(self.expr(rank), self.expr(body)),
             Ranked::Limit(count, body) => Ranked::Limit(self.expr(count), self.expr(body)),
@@ -264,6 +260,10 @@ impl Simplifier<'_> {
         })
     }
 
+    fn arms(&mut self, arms: Vec<choices::Arm>) -> Vec<choices::Arm> {
+        arms.into_iter().map(|(weight, arm)| (self.expr(weight), self.expr(arm))).collect()
+    }
+
     /// The procedure or the constant that is the only value of `source`, or else `source`.
     fn certain_value(&self, source: Expr) -> Result<Expr, Expr> {
         let is_certain = |expr: &Expr| {
@@ -278,18 +278,6 @@ impl Simplifier<'_> {
             _ => Err(source),
         }
     }
-}
-
-/// The call or, if it is one that `dist` makes of a literal probability, its result.
-fn folded_call(operator: Expr, operands: Vec<Expr>) -> Kind {
-    if let (Kind::Primitive(primitive), [operand]) = (&operator.kind, &operands[..])
-        && primitive.name() == "#%probability->rank"
-        && let Some(probability) = operand.constant()
-        && let Ok(rank) = library::rankings::rank_of_probability(&[probability])
-    {
-        return Kind::Constant(rank);
-    }
-    Kind::Call(Box::new(operator), operands)
 }
 
 fn with_bindings(bindings: Vec<(Var, Expr)>, body: Expr, span: Span) -> Expr {

@@ -5,8 +5,9 @@ use std::collections::VecDeque;
 
 use hashbrown::HashTable;
 
+use crate::graph::Block;
 use crate::library::streams::StreamCell;
-use crate::search::{Block, Event, Frame, Memo};
+use crate::search::{Event, Frame, Memo};
 use crate::value::{Gc, Object, Value, View};
 
 /// What is shown each value.

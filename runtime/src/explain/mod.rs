@@ -8,29 +8,14 @@ mod text;
 
 pub use tables::spare_other_files;
 
-use crate::raise::{Fault, Place, Raise, Result};
-use crate::search::{Event, History, Rank, Shared};
+use crate::graph::Rank;
+pub use crate::graph::{Binding, Site};
+use crate::raise::{Fault, Raise, Result};
+use crate::search::{Event, History, Shared};
 use crate::value::Value;
 
 /// Histories share their parts, so a short search can stand for more exceptions than memory holds.
 const MOST_EXCEPTIONS: usize = 1_000_000;
-
-/// A piece of the source: an arm, a test, or the source of a variable.
-#[derive(Debug)]
-pub struct Site {
-    /// Where it starts, unless it is built in.
-    pub place: Option<Place>,
-    /// Its text or, if it is built in, the name of its procedure.
-    pub text: &'static str,
-}
-
-/// A variable of a ranked let.
-pub struct Binding {
-    /// Its name.
-    pub name: &'static str,
-    /// The expression that gives its values.
-    pub source: &'static Site,
-}
 
 /// One cheapest way to an answer. Its rank is the costs, plus `unrecorded`, less `subtracted`.
 ///

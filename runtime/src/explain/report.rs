@@ -9,8 +9,9 @@ use std::ops::Range;
 
 use super::text::{Line, verdict_lines};
 use super::{Explanation, Site};
+use crate::graph::Rank;
 use crate::raise::{Place, Source};
-use crate::search::{Rank, Verdict};
+use crate::search::Verdict;
 use crate::value::Value;
 
 /// A chart shows at most this many rows.

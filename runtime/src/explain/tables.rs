@@ -7,9 +7,10 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::report::{Report, Row};
 use super::text::verdict_lines;
+use crate::graph::Rank;
 use crate::program::settings::Settings;
 use crate::raise::Result;
-use crate::search::{Rank, Shared};
+use crate::search::Shared;
 use crate::value::Value;
 
 /// Where the page is to go, if there is to be one.

@@ -10,8 +10,9 @@ use num_rational::BigRational;
 
 use super::word::Counts;
 use super::{Pair, Value, pool};
+use crate::graph::Block;
 use crate::procedure::Code;
-use crate::search::{Block, Frame, Memo};
+use crate::search::{Frame, Memo};
 use crate::value::{Boxed, Keyword, Opaque, Str, StructType, Symbol, Table, Tuple, Vector};
 
 #[repr(C)]
@@ -152,6 +153,7 @@ objects! {
     hidden {
         StreamCell(crate::library::streams::StreamCell),
         Event(crate::search::Event),
+        Distribution(crate::graph::Distribution),
         Frame(Frame),
         Ranking(Memo),
         State(&'static Block),

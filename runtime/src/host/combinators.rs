@@ -1,8 +1,8 @@
 //! Building rankings in Rust. Nothing here searches: closures run when a question needs them.
 
 use super::{Error, FromValue, IntoValue, Ranking};
+use crate::graph::Rank;
 use crate::procedure;
-use crate::search::Rank;
 use crate::search::combinators::{bind, choice, normalise, truth};
 use crate::value::Value;
 

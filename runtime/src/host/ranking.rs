@@ -7,7 +7,8 @@ use std::marker::PhantomData;
 
 use super::budget::Meter;
 use super::{Budget, Error, FromValue, IntoValue, run};
-use crate::search::{Rank, Row, Shared};
+use crate::graph::Rank;
+use crate::search::{Row, Shared};
 use crate::stack::on_large_stack;
 use crate::value::Value;
 

@@ -1,9 +1,10 @@
 //! Explanations as Scheme data. The compiler records them in any program that uses a name from here.
 
 use crate::explain::Exception;
+use crate::graph::Rank;
 use crate::primitive::primitives;
 use crate::raise::{Raise, Result};
-use crate::search::{Rank, Row, Shared};
+use crate::search::{Row, Shared};
 use crate::value::Value;
 
 primitives!(

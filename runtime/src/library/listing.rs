@@ -3,10 +3,11 @@
 use super::json;
 use super::ports::write_output;
 use crate::explain::tables::{under_failure, under_row};
+use crate::graph::Rank;
 use crate::program::progress::Printing;
 use crate::program::settings::Settings;
 use crate::raise::Result;
-use crate::search::{Rank, Row, Shared};
+use crate::search::{Row, Shared};
 use crate::value::Value;
 
 /// How many rows a top-level ranking shows, unless the settings say otherwise.

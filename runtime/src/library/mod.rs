@@ -8,6 +8,7 @@ pub mod chars;
 pub mod checks;
 pub mod control;
 pub mod dicts;
+pub mod distributions;
 pub mod errors;
 pub mod exceptions;
 pub mod explanations;
@@ -42,6 +43,7 @@ use crate::primitive::Primitive;
 pub static FAMILIES: &[(&str, &[Primitive])] = &[
     ("Questions about rankings", rankings::PRIMITIVES),
     ("Questions about rankings", explanations::PRIMITIVES),
+    ("Distributions", distributions::PRIMITIVES),
     ("Pairs and equality", pairs::PRIMITIVES),
     ("Booleans", booleans::PRIMITIVES),
     ("Procedures", procedures::PRIMITIVES),

@@ -3,10 +3,11 @@
 use std::fmt;
 
 use super::listing::{print_result, print_table};
+use crate::graph::Rank;
 use crate::primitive::{arguments, primitives};
 use crate::program::progress::Printing;
 use crate::raise::{Raise, Result};
-use crate::search::{Rank, Row, Shared};
+use crate::search::{Row, Shared};
 use crate::value::{Opaque, Value};
 
 arguments! {
@@ -90,16 +91,11 @@ primitives!(
         results.results().iter().filter(|result| !result.is(&Value::VOID)).try_for_each(print_result)
     }
 
-    /// The rank of the probability `p`: round(−1000·log10 p).
-    #[scheme("#%probability->rank", Pure)]
-    fn rank_of_probability(p: &Value) -> Result<Rank> {
-        match crate::number::to_f64(p).filter(|p| (0.0..=1.0).contains(p)) {
-            Some(0.0) => Ok(Rank::INFINITE),
-            Some(p) => Ok(Rank::new((-1000.0 * p.log10()).round() as u64)),
-            None => Err(Raise::contract("(real-in 0 1)", p)
-                .within("dist")
-                .with_hint("a probability is from 0 to 1")),
-        }
+    /// `equal?`, as the test of `gives`.
+    #[scheme("#%gives?", Pure)]
+    #[inline]
+    fn gives(value: &Value, wanted: &Value) -> bool {
+        value == wanted
     }
 
     /// Something that is equal to nothing else, to tell world variables apart.

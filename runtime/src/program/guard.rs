@@ -21,7 +21,8 @@ use super::progress::{self, Progress};
 use super::settings::Settings;
 use super::status_line::StatusLine;
 use super::ticker::Ticker;
-use crate::search::{Rank, on_pulse};
+use crate::graph::Rank;
+use crate::search::on_pulse;
 
 /// The time between two looks at the limits.
 const LOOK: Duration = Duration::from_millis(20);

@@ -4,7 +4,8 @@ use std::cell::{Cell, RefCell};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
-use crate::search::{Rank, Shared};
+use crate::graph::Rank;
+use crate::search::Shared;
 
 static STEPS: AtomicU64 = AtomicU64::new(0);
 static REACHED: AtomicU64 = AtomicU64::new(0);

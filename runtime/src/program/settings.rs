@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use crate::explain::tables::start_report;
-use crate::search::Rank;
+use crate::graph::Rank;
 
 /// One environment variable.
 pub struct Setting<T> {

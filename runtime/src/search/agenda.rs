@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::Rank;
 use crate::collector::{Holds, Visit};
+use crate::graph::Rank;
 
 /// Ties are taken in rounds of this many turns.
 const ROUND: u32 = 1 << 13;

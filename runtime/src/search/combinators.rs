@@ -1,8 +1,8 @@
 //! Rankings made at run time, out of values and procedures, with no compiled code.
 
-use super::demand::Use;
-use super::state::{Run, Uses};
-use super::{Block, Purity, Rank, Shared};
+use super::Shared;
+use crate::graph::demand::Use;
+use crate::graph::{Arm, Block, End, Purity, Rank, Run, Uses};
 use crate::procedure::call;
 use crate::value::Value;
 
@@ -16,9 +16,9 @@ const TWO_VARIABLES: &[Uses] = &[("", 3, &[Use::ALL])];
 
 /// `value` at rank 0, and nothing else.
 pub fn truth(value: Value) -> Shared {
-    static TRUTH: Block = block(ONE_VARIABLE, |search, k, state, _| {
+    static TRUTH: Block = block(ONE_VARIABLE, |_, state, _| {
         let [value] = state.into_fields();
-        search.pass(k, value)
+        Ok(End::Pass(value))
     });
     Shared::lazy(TRUTH.with([value]))
 }
@@ -26,13 +26,12 @@ pub fn truth(value: Value) -> Shared {
 /// The values of each arm, more surprising by its rank. An arm is a procedure of no arguments that
 /// returns a ranking or a plain value. It is called once everything less surprising has been found.
 pub fn choice(arms: impl IntoIterator<Item = (Rank, Value)>) -> Shared {
-    static ARM: Block =
-        block(ONE_VARIABLE, |search, k, state, _| search.give(k, call(&state.fields()[0], &[])?));
-    static CHOICE: Block = block(ONE_VARIABLE, |search, k, state, _| {
+    static ARM: Block = block(ONE_VARIABLE, |_, state, _| Ok(End::Give(call(&state.fields()[0], &[])?)));
+    static CHOICE: Block = block(ONE_VARIABLE, |steps, state, _| {
         for arm in state.fields()[0].elements().filter_map(Value::as_pair) {
-            search.later(k, Rank::of(&arm.car)?, ARM.with([arm.cdr.clone()]));
+            steps.surprise(Rank::of(&arm.car)?, Arm::Code(ARM.with([arm.cdr.clone()])))?;
         }
-        Ok(())
+        Ok(End::Done)
     });
     let last_first = arms
         .into_iter()
@@ -43,23 +42,22 @@ pub fn choice(arms: impl IntoIterator<Item = (Rank, Value)>) -> Shared {
 /// The ranking that `procedure` returns for each value of `source`, with the ranks added up.
 pub fn bind(source: Shared, procedure: Value) -> Shared {
     static BODY: Block =
-        block(ONE_VARIABLE, |search, k, state, value| search.give(k, call(&state.fields()[0], &[&value])?));
-    static BIND: Block = block(TWO_VARIABLES, |search, k, state, _| {
+        block(ONE_VARIABLE, |_, state, value| Ok(End::Give(call(&state.fields()[0], &[&value])?)));
+    static BIND: Block = block(TWO_VARIABLES, |steps, state, _| {
         let [source, procedure] = state.into_fields();
-        let k = search.bind(k, BODY.with([procedure]));
-        search.give(&k, source)
+        steps.bind(BODY.with([procedure]));
+        Ok(End::Give(source))
     });
     Shared::lazy(BIND.with([source.into(), procedure]))
 }
 
 /// `source` less its least rank.
 pub fn normalise(source: Shared) -> Shared {
-    static SOURCE: Block = block(ONE_VARIABLE, |search, k, state, _| {
+    static SOURCE: Block = block(ONE_VARIABLE, |_, state, _| {
         let [source] = state.into_fields();
-        search.give(k, source)
+        Ok(End::Give(source))
     });
-    static NORMALISE: Block = block(ONE_VARIABLE, |search, k, state, _| {
-        search.normalise(k, Rank::INFINITE, SOURCE.with(state.into_fields::<1>()))
-    });
+    static NORMALISE: Block =
+        block(ONE_VARIABLE, |_, state, _| Ok(End::Normalise(SOURCE.with(state.into_fields::<1>()))));
     Shared::lazy(NORMALISE.with([source.into()]))
 }

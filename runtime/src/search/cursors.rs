@@ -10,9 +10,10 @@ use rustc_hash::FxHashSet;
 use super::engine::{Found, Stop, Work};
 use super::pace::{Pace, steps};
 use super::scopes::{Purpose, ScopeId, depends_on_itself};
-use super::{Cont, Purity, Rank, Search, Shared, State};
+use super::{Cont, Search, Shared};
 use crate::collector::holds;
-use crate::raise::{Raise, Result};
+use crate::graph::{Purity, Rank, State};
+use crate::raise::Result;
 use crate::value::Value;
 
 /// For how many steps a consumer drives a shared search before it may start one of its own.
@@ -69,11 +70,9 @@ impl Search {
     }
 
     /// Gives `k` the first `count` values of `body`, less their least rank.
-    pub fn limit(&mut self, k: &Cont, count: &Value, body: State) -> Result<()> {
-        let count = Rank::read(count)
-            .ok_or_else(|| Raise::contract("exact-nonnegative-integer?", count).within("limit"))?;
-        if count != Rank::ZERO {
-            let limit = Limit { count: count.get() as usize, values: body.worldly.then(FxHashSet::default) };
+    pub(super) fn limit(&mut self, k: &Cont, count: usize, body: State) -> Result<()> {
+        if count != 0 {
+            let limit = Limit { count, values: body.worldly.then(FxHashSet::default) };
             self.start_cursor(k, self.search_apart(body), Some(limit));
         }
         Ok(())

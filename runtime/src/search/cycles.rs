@@ -5,10 +5,11 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Search;
 use super::engine::Stop;
 use super::pace::Pace;
 use super::scopes::{ScopeId, depends_on_itself};
-use super::{Rank, Search};
+use crate::graph::Rank;
 use crate::raise::Result;
 
 /// How many tasks of one scope run before the next look.
@@ -54,7 +55,7 @@ impl Search {
     /// The least rank, as `top` counts, of any work below it, and the scopes that have such work,
     /// each with whether it was reached as an inner scope.
     pub(super) fn least_work(&self, top: ScopeId) -> (Rank, Vec<(ScopeId, bool)>) {
-        let signed = |rank: Rank| i128::from(rank.get());
+        let signed = Rank::units;
         let mut least = (signed(Rank::INFINITE), Vec::new());
         let mut offer = |rank: i128, owner| {
             if rank < least.0 {
@@ -88,8 +89,7 @@ impl Search {
                 }
             }
         }
-        let rank =
-            if least.1.is_empty() { Rank::INFINITE } else { Rank::new(least.0.try_into().unwrap_or(0)) };
+        let rank = if least.1.is_empty() { Rank::INFINITE } else { Rank::from_units(least.0) };
         (rank, least.1)
     }
 }

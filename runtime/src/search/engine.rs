@@ -1,24 +1,26 @@
 //! The main loop: take the least surprising task and run it.
 
 use super::agenda::Agenda;
+use super::cont::Next;
 use super::cursors::Cursor;
+use super::draws::Drawing;
 use super::gauges::Gauges;
 use super::pace::{Pace, steps};
-use super::plan::Demand;
 use super::scopes::{Purpose, Scope, ScopeId};
-use super::state::Next;
 use super::tables::{ReaderId, Tables};
 use super::trail::{ArrivalId, Trail, Trails};
 use super::verdicts::Verdicts;
-use super::wanted::Wanted;
-use super::{Cont, History, Rank, State, stats};
+use super::{Cont, History, stats};
 use crate::collector::{Holds, Visit, holds};
+use crate::graph::plan::Demand;
+use crate::graph::wanted::Wanted;
+use crate::graph::{Rank, State, Steps};
 use crate::raise::Result;
 use crate::stack::check_stack;
 use crate::value::Value;
 
 /// The search for the values of one ranking.
-pub struct Search {
+pub(super) struct Search {
     /// The root, then one for each form that normalises.
     pub(super) scopes: Vec<Scope>,
     pub(super) tables: Tables,
@@ -45,6 +47,10 @@ pub struct Search {
     /// The answer that the running task has found.
     pub(super) found: Option<Found>,
     pub(super) verdicts: Verdicts,
+    /// What the block that has just run did on its way.
+    pub(super) steps: Steps,
+    /// Whether each answer is paired with its world.
+    pub(super) keeps_worlds: bool,
 }
 
 /// An answer of a whole search.
@@ -93,6 +99,8 @@ pub(super) enum Work {
     Pass(Cont, Value),
     /// Give each element of a list.
     Each(Cont, Value),
+    /// Give the next outcome of a distribution.
+    Draw(Box<Drawing>),
     /// Give the next answer of a table.
     Read(ReaderId),
     /// Drive a scope that was entered at this rank.
@@ -117,11 +125,11 @@ pub(super) enum Stop {
 }
 
 impl Search {
-    pub(super) fn new(state: State) -> Self {
+    pub(super) fn new(state: State, world: Value) -> Self {
         let mut agenda = Agenda::new();
         let work =
             Work::Run(Cont::new(Next::Answer, Demand::of_question(), Wanted::default()), state, Value::VOID);
-        agenda.push(Rank::ZERO, Task::new(work));
+        agenda.push(Rank::ZERO, Task { world, ..Task::new(work) });
         Self {
             scopes: vec![Scope::new(agenda, Purpose::Share)],
             tables: Tables::default(),
@@ -145,6 +153,8 @@ impl Search {
             began: steps(),
             found: None,
             verdicts: Verdicts::default(),
+            steps: Steps::default(),
+            keeps_worlds: false,
         }
     }
 
@@ -192,10 +202,11 @@ impl Search {
         }
         self.here = Here { scope, rank, trail, world, history, blocks: 0 };
         match work {
-            Work::Run(k, state, value) => (state.run)(self, &k, state, value)?,
+            Work::Run(k, state, value) => self.run_now(&k, state, value)?,
             Work::Give(k, value) => self.give(&k, value)?,
             Work::Pass(k, value) => self.pass(&k, value)?,
             Work::Each(k, list) => self.each(&k, &list)?,
+            Work::Draw(drawing) => self.draw_next(drawing)?,
             Work::Read(reader) => self.read(reader)?,
             Work::Drive(inner, base) => return self.drive(inner, base, bound, pace),
             Work::Follow(cursor) => return self.follow(cursor, bound, pace),
@@ -260,6 +271,7 @@ impl Holds for Work {
                 [k.0.as_value(), value].into_iter().for_each(visit);
             }
             Self::Follow(cursor) => cursor.each_held(visit),
+            Self::Draw(drawing) => drawing.each_held(visit),
             Self::Read(_) | Self::Drive(..) | Self::Release(_) => {}
         }
     }

@@ -5,11 +5,12 @@
 //! variable) starts with an empty history, which is joined to that of each consumer. Code that was
 //! not compiled to explain itself takes none of the steps here, and all its histories stay empty.
 
+use super::cont::Next;
 use super::engine::{Task, Work};
-use super::state::Next;
-use super::{Cont, Rank, Search, State};
+use super::{Cont, Search};
 use crate::collector::{Holds, Visit, holds};
-use crate::explain::{Binding, Site};
+use crate::graph::{Binding, Site};
+use crate::graph::{Rank, State};
 use crate::value::Value;
 
 /// A tree of events, whose parts are shared with other histories.
@@ -36,6 +37,11 @@ impl History {
     #[inline(never)]
     fn of(event: Event) -> Self {
         Self(Value::new(event))
+    }
+
+    /// The history of one arm.
+    pub(crate) fn exception(arm: &'static Site, cost: Rank) -> Self {
+        Self::of(Event::Exception(arm, cost))
     }
 
     #[inline]
@@ -72,27 +78,24 @@ impl History {
 }
 
 impl Search {
-    /// [`later`](Self::later), for an arm that is to be explained.
-    pub fn later_at(&mut self, k: &Cont, surprise: Rank, arm: State, site: &'static Site) {
-        self.queue_exception(surprise, Work::Run(k.clone(), arm, Value::VOID), site);
-    }
-
-    /// [`give_later`](Self::give_later), for an arm that is to be explained.
-    pub fn give_later_at(&mut self, k: &Cont, surprise: Rank, value: Value, site: &'static Site) {
-        self.queue_exception(surprise, Work::Give(k.clone(), value), site);
+    /// Puts an arm on the agenda. If it has a `site`, it is to be explained.
+    #[inline]
+    pub(super) fn queue_arm(&mut self, surprise: Rank, work: Work, site: Option<&'static Site>) {
+        match site {
+            _ if surprise == Rank::INFINITE => {}
+            Some(site) if surprise != Rank::ZERO => self.queue_exception(surprise, work, site),
+            _ => self.queue(surprise, work),
+        }
     }
 
     fn queue_exception(&mut self, surprise: Rank, work: Work, site: &'static Site) {
-        if surprise == Rank::ZERO {
-            return self.queue(surprise, work);
-        }
-        let history = self.here.history.then(&History::of(Event::Exception(site, surprise)));
+        let history = self.here.history.then(&History::exception(site, surprise));
         let (scope, rank, task) = (self.here.scope, self.here.rank, Task { history, ..self.task(work) });
         self[scope].push(rank + surprise, task);
     }
 
     /// [`bind`](Self::bind), for a variable that explanations name.
-    pub fn bind_at(&mut self, k: &Cont, body: State, binding: &'static Binding) -> Cont {
+    pub(super) fn bind_at(&mut self, k: &Cont, body: State, binding: &'static Binding) -> Cont {
         let before = std::mem::replace(&mut self.here.history, History::EMPTY);
         self.bind_after(k, body, History::of(Event::Waiting(before, binding)))
     }

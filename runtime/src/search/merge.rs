@@ -7,11 +7,12 @@ use std::cell::RefMut;
 use hashbrown::HashTable;
 use rustc_hash::FxHashMap;
 
-use super::plan::{Concern, Plan, Variables};
 use super::stats::{self, Event};
 use super::trail::Trail;
-use super::{Cont, Purity, Search, State};
+use super::{Cont, Search};
 use crate::collector::holds;
+use crate::graph::plan::{Concern, Plan, Variables};
+use crate::graph::{Purity, State};
 use crate::value::{Sense, Value, epoch};
 
 /// A value on its way into a block or, if there is no state, into the table that `k` stands for.

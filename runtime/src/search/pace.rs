@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
-use super::Rank;
 use super::shared::Memo;
+use crate::graph::Rank;
 use crate::heap::with_borrowed_watch;
 use crate::raise::Result;
 

@@ -7,14 +7,15 @@
 use std::ops::{Index, IndexMut};
 
 use super::agenda::Agenda;
+use super::cont::Next;
 use super::engine::{Stop, Task, Work};
 use super::pace::Pace;
-use super::state::Next;
 use super::stats::Event;
 use super::tables::{Host, Setting};
-use super::wanted::Wanted;
-use super::{Cont, Rank, Search, State};
+use super::{Cont, Search};
 use crate::collector::holds;
+use crate::graph::wanted::Wanted;
+use crate::graph::{Rank, State};
 use crate::raise::{Fault, Raise, Result};
 use crate::value::Value;
 
@@ -136,7 +137,7 @@ impl IndexMut<ScopeId> for Search {
 
 impl Search {
     /// Gives `k` the values of `body`, less their least rank, up to the rank `cut`.
-    pub fn normalise(&mut self, k: &Cont, cut: Rank, body: State) -> Result<()> {
+    pub(super) fn normalise(&mut self, k: &Cont, cut: Rank, body: State) -> Result<()> {
         if self.is_whole_search(k) {
             let root = &mut self[ScopeId::ROOT];
             let cut = if let Purpose::Normalise(outer) = root.purpose { outer.min(cut) } else { cut };
@@ -148,7 +149,7 @@ impl Search {
     }
 
     /// Gives `k` void, in its own world and at no extra rank, if `body` has any value.
-    pub fn probe(&mut self, k: &Cont, body: State) -> Result<()> {
+    pub(super) fn probe(&mut self, k: &Cont, body: State) -> Result<()> {
         self.open_scope(k, body, Purpose::Probe);
         Ok(())
     }
@@ -236,7 +237,7 @@ impl Search {
     pub(super) fn catch_up(&mut self, pace: Pace<'_>) -> Result<Option<Stop>> {
         let Some((scope, promised)) = self.behind.pop() else { return Ok(None) };
         loop {
-            match self.advance(scope, promised - Rank::new(1), pace.nested(pace.owner))? {
+            match self.advance(scope, promised.before(), pace.nested(pace.owner))? {
                 Stop::Answered if !self.cyclic => {}
                 Stop::Answered | Stop::Reached => return Ok(None),
                 stop @ (Stop::Busy | Stop::Blocked) => {

@@ -5,8 +5,9 @@ use std::cell::{Cell, RefCell};
 use super::engine::{Found, Stop};
 use super::pace::{Pace, consult_watch};
 use super::scopes::{ScopeId, depends_on_itself};
-use super::{History, Purity, Rank, Search, State, Verdict, combinators};
+use super::{History, Search, Verdict, combinators};
 use crate::collector::{Holds, Visit, holds};
+use crate::graph::{Purity, Rank, State};
 use crate::raise::{Fault, Raise, Result};
 use crate::value::{Gc, Value, epoch};
 
@@ -59,6 +60,13 @@ impl Value {
     }
 }
 
+impl State {
+    /// The ranking that it gives, as a value. Nothing runs until that is asked for.
+    pub fn into_ranking(self) -> Value {
+        Shared::lazy(self).into()
+    }
+}
+
 impl From<Shared> for Value {
     fn from(ranking: Shared) -> Self {
         ranking.0.into()
@@ -70,11 +78,22 @@ impl Shared {
         // To keep code that owns a ranking would stop that from being spliced.
         let can_repeat = state.purity != Purity::Impure && !state.owns_ranking();
         let code = (state.worldly || can_repeat).then(|| state.clone());
-        let progress = Cell::new(Progress::Fresh(state));
+        Self::new(Progress::Fresh(state), code)
+    }
+
+    /// The pairs of a value of `state` and the extension of `world` in which it has that value.
+    pub(super) fn in_world(state: State, world: Value) -> Self {
+        Self::new(
+            Progress::Searching(Box::new(Search { keeps_worlds: true, ..Search::new(state, world) })),
+            None,
+        )
+    }
+
+    fn new(progress: Progress, code: Option<State>) -> Self {
         Self(Gc::new(Memo {
             answers: RefCell::default(),
             floor: Cell::default(),
-            progress,
+            progress: Cell::new(progress),
             code,
             epoch: epoch(),
             borrower: Cell::default(),
@@ -89,6 +108,7 @@ impl Shared {
 
     /// The row at `index`, least surprising first. Nothing above the rank `up_to` is searched.
     pub fn row(&self, index: usize, up_to: Rank) -> Result<Row> {
+        let up_to = up_to.as_bound();
         loop {
             let least = self.0.least();
             if let Some(Found { value, rank, .. }) = self.0.answers.borrow().get(index) {
@@ -179,7 +199,7 @@ impl Memo {
     /// Searches for one more answer, of rank at most `bound`.
     pub(super) fn advance(&self, bound: Rank, pace: Pace<'_>) -> Result<Stop> {
         let mut search = match self.progress.take() {
-            Progress::Fresh(state) => Box::new(Search::new(state)),
+            Progress::Fresh(state) => Box::new(Search::new(state, Value::NULL)),
             Progress::Searching(search) => search,
             Progress::Running => {
                 self.reentered.set(true);

@@ -4,8 +4,8 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::demand::{Depth, Path, Use};
-use super::plan::{Concern, Plan};
+use crate::graph::demand::{Depth, Path, Use};
+use crate::graph::plan::{Concern, Plan};
 
 #[derive(Clone, Copy)]
 pub(super) enum Event {

@@ -1,12 +1,12 @@
-//! The steps in which compiled ranked code ends. Section numbers are those of Rienstra's
+//! What the search makes of the steps of a block. Section numbers are those of Rienstra's
 //! "Ranked Programming" (IJCAI 2019).
 
+use super::cont::Next;
 use super::engine::{Found, Work};
 use super::merge::Arrival;
-use super::state::Next;
-use super::{Cont, History, Purity, Rank, Search, State};
-use crate::explain::Site;
-use crate::raise::{Raise, Result};
+use super::{Cont, History, Search};
+use crate::graph::{Arm, End, Purity, Rank, State, Step};
+use crate::raise::Result;
 use crate::value::Value;
 
 /// A task that has run this many blocks goes back on the agenda, which keeps the stack shallow and
@@ -16,12 +16,12 @@ const BLOCKS_PER_TASK: u32 = 64;
 impl Search {
     /// Gives `k` the values of a ranking, or a plain value at no extra rank.
     #[inline]
-    pub fn give(&mut self, k: &Cont, value: Value) -> Result<()> {
+    pub(super) fn give(&mut self, k: &Cont, value: Value) -> Result<()> {
         if value.is_ranking() { self.consume(k, value) } else { self.pass(k, value) }
     }
 
     /// Truth (§3.1): gives `k` this very value.
-    pub fn pass(&mut self, k: &Cont, value: Value) -> Result<()> {
+    pub(super) fn pass(&mut self, k: &Cont, value: Value) -> Result<()> {
         if let Some(unmet) = k.0.wanted.unmet_by(&value) {
             unmet.test.inspect(|test| self.rule_out(test));
             return Ok(());
@@ -61,46 +61,58 @@ impl Search {
             self.queue(Rank::ZERO, Work::Run(k.clone(), state, value));
             return Ok(());
         }
-        (state.run)(self, k, state, value)
+        self.run_now(k, state, value)
     }
 
-    /// An arm of a ranked choice (§3.2): runs it once all that is less surprising has been done.
-    /// Of arms with equal ranks, the one added last starts first.
-    pub fn later(&mut self, k: &Cont, surprise: Rank, arm: State) {
-        self.queue(surprise, Work::Run(k.clone(), arm, Value::VOID));
-    }
-
-    /// An arm that has already been evaluated.
-    pub fn give_later(&mut self, k: &Cont, surprise: Rank, value: Value) {
-        self.queue(surprise, Work::Give(k.clone(), value));
-    }
-
-    /// A choice among constants: gives `k` each of `values` at the rank that `ranks` has for it.
-    /// A program that explains itself has a site for each.
-    pub fn choice_of(
-        &mut self,
-        k: &Cont,
-        ranks: &Value,
-        values: &Value,
-        sites: &[&'static Site],
-    ) -> Result<()> {
-        let ranks = ranks.elements().map(Rank::of).collect::<Result<Vec<_>>>()?;
-        let arms: Vec<_> = ranks.into_iter().zip(values.elements()).collect();
-        for (index, (rank, value)) in arms.into_iter().enumerate().rev() {
-            match sites.get(index) {
-                Some(site) => self.give_later_at(k, rank, value.clone(), site),
-                None => self.give_later(k, rank, value.clone()),
+    /// Runs a block, takes its steps, and goes on from its end.
+    pub(super) fn run_now(&mut self, k: &Cont, state: State, value: Value) -> Result<()> {
+        let end = self.steps.run(state, value)?;
+        if self.steps.is_empty() {
+            return self.go_on(k, end);
+        }
+        let (mut steps, mut inner) = (std::mem::take(&mut self.steps), None);
+        for step in steps.drain() {
+            let k = inner.as_ref().unwrap_or(k);
+            match step {
+                // Ranked choice (§3.2). Of arms with equal ranks, the one added last starts first.
+                Step::Arm { weight, arm, site } => {
+                    let work = match arm {
+                        Arm::Code(state) => Work::Run(k.clone(), state, Value::VOID),
+                        Arm::Value(value) => Work::Give(k.clone(), value),
+                    };
+                    self.queue_arm(weight.rank(), work, site);
+                }
+                Step::Bind(body, None) => inner = Some(self.bind(k, body)),
+                Step::Bind(body, Some(binding)) => inner = Some(self.bind_at(k, body, binding)),
+                Step::Verdict(test, true) => self.let_through(test),
+                Step::Verdict(test, false) => self.rule_out(test),
             }
         }
-        Ok(())
+        self.steps = steps;
+        self.go_on(inner.as_ref().unwrap_or(k), end)
     }
 
-    /// Gives `k` each element of a list.
-    pub fn either_of(&mut self, k: &Cont, list: &Value) -> Result<()> {
-        if list.as_list().is_none() {
-            return Err(Raise::contract("list?", list).within("either-of"));
+    #[inline(always)]
+    fn go_on(&mut self, k: &Cont, end: End) -> Result<()> {
+        match end {
+            End::Done => Ok(()),
+            End::Pass(value) => self.pass(k, value),
+            End::Give(value) => self.give(k, value),
+            End::Each(list) => self.each(k, &list),
+            End::Draw(distribution, site) => {
+                self.draw(k, &distribution, site);
+                Ok(())
+            }
+            End::Enter(state) => self.run(k, state, Value::VOID),
+            End::Jump(call) => self.jump(k, call),
+            End::Call(call) => self.call(k, call),
+            End::Share(call) => self.share(k, call),
+            End::Normalise(body) => self.normalise(k, Rank::INFINITE, body),
+            End::Cut(rank, body) => self.normalise(k, rank.as_bound(), body),
+            End::Limit(count, body) => self.limit(k, count, body),
+            End::Probe(body) => self.probe(k, body),
+            End::Recall(variable, prior) => self.recall(k, variable, prior),
         }
-        self.each(k, list)
     }
 
     pub(super) fn each(&mut self, k: &Cont, list: &Value) -> Result<()> {
@@ -112,7 +124,7 @@ impl Search {
     }
 
     /// Ranked let (§3.5): the continuation that binds a value, runs `body`, and goes on with `k`.
-    pub fn bind(&mut self, k: &Cont, body: State) -> Cont {
+    pub(super) fn bind(&mut self, k: &Cont, body: State) -> Cont {
         self.bind_after(k, body, History::EMPTY)
     }
 
@@ -123,13 +135,8 @@ impl Search {
         Cont::new(Next::Bind { state: body, plan, then: k.clone(), waiting }, plan.value, wanted)
     }
 
-    /// Goes on to another block.
-    pub fn enter(&mut self, k: &Cont, state: State) -> Result<()> {
-        self.run(k, state, Value::VOID)
-    }
-
     /// A tail call of a recursive function. It is dropped if it has been made with `k` before.
-    pub fn jump(&mut self, k: &Cont, call: State) -> Result<()> {
+    pub(super) fn jump(&mut self, k: &Cont, call: State) -> Result<()> {
         if call.can_share() {
             let plan = call.plan(k.0.demand);
             if !self.admit(Arrival { k, state: Some(&call), value: &Value::VOID }, plan, plan) {
@@ -141,7 +148,8 @@ impl Search {
 
     fn answer(&mut self, k: &Cont, value: Value) {
         self.learn(self.here.trail, self.here.rank);
-        self.here.world = Value::NULL;
+        let world = std::mem::replace(&mut self.here.world, Value::NULL);
+        let value = if self.keeps_worlds { Value::cons(value, world) } else { value };
         if self.is_first_value(k, &value) {
             let (scope, clock) = (self.here.scope, self.clock);
             let rank = self[scope].count_answer(clock);

@@ -8,17 +8,18 @@ use std::hash::BuildHasher;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
-use super::demand::Use;
+use super::cont::Next;
 use super::engine::{Found, Task, Work};
 use super::merge::{Arrival, context_of, spread, with_context};
-use super::plan::{Concern, Plan};
 use super::scopes::{Purpose, ScopeId};
-use super::state::Next;
 use super::stats::Event;
 use super::trail::Trail;
-use super::wanted::Wanted;
-use super::{Block, Cont, History, Purity, Rank, Search, State};
+use super::{Cont, History, Search};
 use crate::collector::holds;
+use crate::graph::demand::Use;
+use crate::graph::plan::{Concern, Plan};
+use crate::graph::wanted::Wanted;
+use crate::graph::{Block, End, Purity, Rank, State};
 use crate::raise::Result;
 use crate::value::{Sense, Value, mix};
 
@@ -145,9 +146,7 @@ impl Key {
 
 /// Stands for the return from a call, where results are merged like arrivals anywhere else.
 static RETURN: Block =
-    Block::built_in(Purity::Pure, &[("result", 1, &[Use::RESULT])], |search, k, _, value| {
-        search.pass(k, value)
-    });
+    Block::built_in(Purity::Pure, &[("result", 1, &[Use::RESULT])], |_, _, value| Ok(End::Pass(value)));
 
 /// How to compare the results that are given to `k`.
 #[inline]
@@ -194,7 +193,7 @@ impl Tables {
 
 impl Search {
     /// A call that is not a tail call. If it is pure, it is searched only the first time.
-    pub fn call(&mut self, k: &Cont, call: State) -> Result<()> {
+    pub(super) fn call(&mut self, k: &Cont, call: State) -> Result<()> {
         if !call.can_share() {
             return self.run(k, call, Value::VOID);
         }
@@ -214,7 +213,7 @@ impl Search {
 
     /// A call that is not a tail call, of a function that needs no table to end. It gets one unless
     /// some argument is only carried, since a table would keep apart what merging brings together.
-    pub fn share(&mut self, k: &Cont, call: State) -> Result<()> {
+    pub(super) fn share(&mut self, k: &Cont, call: State) -> Result<()> {
         if call.plan(k.0.demand).carries { self.jump(k, call) } else { self.call(k, call) }
     }
 

@@ -11,11 +11,12 @@
 
 use super::engine::{Task, Work};
 use super::merge::Arrival;
-use super::plan::Plan;
 use super::scopes::ScopeId;
 use super::tables::result_plan;
-use super::{Cont, History, Rank, Search, State};
+use super::{Cont, History, Search};
 use crate::collector::holds;
+use crate::graph::plan::Plan;
+use crate::graph::{Rank, State};
 use crate::value::Value;
 
 /// The last mark on a task's way, if any.

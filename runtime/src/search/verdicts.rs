@@ -1,7 +1,7 @@
 //! What each test has done to the candidates, so that an empty ranking can say which emptied it.
 
 use super::Search;
-use crate::explain::Site;
+use crate::graph::Site;
 
 /// What one test has done.
 #[derive(Clone, Copy)]
@@ -41,12 +41,12 @@ impl Verdicts {
 
 impl Search {
     /// Notes that the running task has failed `test`.
-    pub fn rule_out(&mut self, test: &'static Site) {
+    pub(super) fn rule_out(&mut self, test: &'static Site) {
         self.verdicts.add(test, 1);
     }
 
     /// Notes that the running task has passed `test`.
-    pub fn let_through(&mut self, test: &'static Site) {
+    pub(super) fn let_through(&mut self, test: &'static Site) {
         let index = self.verdicts.index_of(test);
         self.verdicts.0[index].has_let_through = true;
     }

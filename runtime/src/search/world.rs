@@ -8,19 +8,20 @@
 //! world ::= () | (#t (variable . value) …) | (world . world)
 //! ```
 
-use super::demand::{Path, Use};
-use super::plan::Demand;
+use super::cont::Next;
 use super::scopes::Purpose;
-use super::state::Next;
-use super::wanted::Wanted;
-use super::{Block, Cont, Purity, Search, Shared, State};
+use super::{Cont, Search, Shared};
+use crate::graph::demand::Use;
+use crate::graph::plan::Demand;
+use crate::graph::wanted::Wanted;
+use crate::graph::{Block, End, Purity, State};
 use crate::raise::Result;
 use crate::value::{Pair, Sense, Value};
 
 impl Search {
     /// Gives `k` the value of a world variable. If it has none in this world, `prior` ranks the
     /// values that it can get, and each extends the world.
-    pub fn recall(&mut self, k: &Cont, variable: Value, prior: State) -> Result<()> {
+    pub(super) fn recall(&mut self, k: &Cont, variable: Value, prior: State) -> Result<()> {
         if let Some(value) = find(&self.here.world, &variable) {
             return self.pass(k, value.clone());
         }
@@ -48,33 +49,19 @@ impl Search {
     /// `body` as a ranking with a search of its own. If it reads the world, it starts in this one,
     /// and each answer is a pair of a value and its world.
     pub(super) fn search_apart(&self, body: State) -> Shared {
-        Shared::lazy(if body.worldly { IN_WORLD.with([self.here.world.clone(), body.into()]) } else { body })
+        if body.worldly { Shared::in_world(body, self.here.world.clone()) } else { Shared::lazy(body) }
     }
 }
 
 static CODE_OF: Block =
-    Block::built_in(Purity::Pure, &[("ranking", 1, &[Use::ALL]), ("", 1, &[])], |search, k, state, _| {
+    Block::built_in(Purity::Pure, &[("ranking", 1, &[Use::ALL]), ("", 1, &[])], |_, state, _| {
         let ranking = Shared::of(state.fields()[0].clone());
-        search.run(k, ranking.0.worldly_code().expect("it reads the world").clone(), Value::VOID)
+        Ok(End::Enter(ranking.0.worldly_code().expect("it reads the world").clone()))
     })
     .in_world();
 
 static WHOLE: Block =
-    Block::built_in(Purity::Pure, &[("value", 1, &[Use::ALL])], |search, k, _, value| search.pass(k, value));
-
-static IN_WORLD: Block = Block::built_in(Purity::Impure, &[("", 3, &[Use::ALL])], |search, k, state, _| {
-    let [world, body] = state.into_fields();
-    search.here.world = world;
-    let k = search.bind(k, WITH_WORLD.with([]));
-    search.run(&k, body.as_gc::<&Block>().expect("the second variable is a state").clone(), Value::VOID)
-})
-.in_world();
-
-static WITH_WORLD: Block = Block::built_in(
-    Purity::Pure,
-    &[("value", 1, &[Use::Copy(Path::HERE, Path::CAR)])],
-    |search, k, _, value| search.pass(k, Value::cons(value, search.here.world.clone())),
-);
+    Block::built_in(Purity::Pure, &[("value", 1, &[Use::ALL])], |_, _, value| Ok(End::Pass(value)));
 
 fn is_leaf(node: &Pair) -> bool {
     node.car.is(&Value::TRUE)

@@ -46,6 +46,14 @@ impl Value {
     }
 }
 
+impl Value {
+    /// Whether it holds nothing that can change, so that its hash lasts.
+    pub(crate) fn is_lasting(&self) -> bool {
+        self.hash_in(Sense::Equal);
+        known(self).is_some()
+    }
+}
+
 impl Hash for Value {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         hasher.write_u32(self.hash_in(Sense::Equal));

@@ -2,12 +2,13 @@
 
 use std::cell::RefCell;
 
+use crate::graph::Rank;
 use crate::library::ports::write_output;
 use crate::library::rankings;
 use crate::program::progress::Printing;
 use crate::program::settings::Settings;
 use crate::raise::{Fault, Raise, Result};
-use crate::search::{Rank, Row, Shared};
+use crate::search::{Row, Shared};
 use crate::value::{Value, epoch};
 
 #[derive(Clone)]

@@ -11,11 +11,11 @@ use crate::value::{Gc, Sense, StructType, Value, mix};
 
 /// What the rest of the search does with a value. Equal demands are one object.
 #[derive(Clone, Copy)]
-pub(super) struct Demand(&'static [Parts; 2]);
+pub(crate) struct Demand(&'static [Parts; 2]);
 
 /// Which of a demand's two sets of parts to compare.
 #[derive(Clone, Copy)]
-pub(super) enum Concern {
+pub(crate) enum Concern {
     /// The parts that decide the ranks from here on.
     Inspected,
     /// Those, and the parts that are carried to an answer. Nothing reads the rest.
@@ -37,18 +37,18 @@ impl PartialEq for Demand {
 
 impl Demand {
     /// The demand of a question, which inspects nothing and takes each value whole.
-    pub(super) fn of_question() -> Self {
+    pub(crate) fn of_question() -> Self {
         static QUESTION: LazyLock<Demand> = LazyLock::new(|| Demand::new([Vec::new(), vec![Use::ALL]]));
         *QUESTION
     }
 
-    pub(super) fn everything() -> Self {
+    pub(crate) fn everything() -> Self {
         static EVERYTHING: LazyLock<Demand> = LazyLock::new(|| Demand::new([vec![Use::ALL], vec![Use::ALL]]));
         *EVERYTHING
     }
 
     /// Whether it tells the parts of a value apart, so that values can merge under it.
-    pub(super) fn is_partial(self) -> bool {
+    pub(crate) fn is_partial(self) -> bool {
         self != Self::everything() && self != Self::of_question()
     }
 
@@ -62,12 +62,12 @@ impl Demand {
         Self(known)
     }
 
-    pub(super) fn parts(self, concern: Concern) -> &'static [Use] {
+    pub(crate) fn parts(self, concern: Concern) -> &'static [Use] {
         &self.0[concern as usize].inspections
     }
 
     #[inline]
-    pub(super) fn is_whole(self, concern: Concern) -> bool {
+    pub(crate) fn is_whole(self, concern: Concern) -> bool {
         self.0[concern as usize].is_whole
     }
 
@@ -100,7 +100,7 @@ impl Demand {
 }
 
 #[inline]
-pub(super) fn with_part(hash: u32, part: &Value) -> u32 {
+pub(crate) fn with_part(hash: u32, part: &Value) -> u32 {
     mix(hash, part.hash_in(Sense::State).into())
 }
 
@@ -140,24 +140,24 @@ fn shape(value: &Value) -> Look<'_> {
 }
 
 /// How to compare arrivals at one block under one demand.
-pub(super) struct Plan {
+pub(crate) struct Plan {
     /// A small number that no other plan has.
-    pub(super) number: usize,
-    pub(super) block: &'static Block,
+    pub(crate) number: usize,
+    pub(crate) block: &'static Block,
     /// The demand on the block's result.
     given: Demand,
     /// The demand on each live variable.
-    pub(super) variables: Box<[Demand]>,
+    pub(crate) variables: Box<[Demand]>,
     /// The demand on the value bound.
-    pub(super) value: Demand,
+    pub(crate) value: Demand,
     /// Whether arrivals can differ in something that is needed but not inspected.
-    pub(super) carries: bool,
+    pub(crate) carries: bool,
     next: OnceLock<Box<Plan>>,
 }
 
 impl Block {
     #[inline]
-    pub(super) fn plan(&'static self, given: Demand) -> &'static Plan {
+    pub(crate) fn plan(&'static self, given: Demand) -> &'static Plan {
         let mut link = &self.plans.0;
         loop {
             let plan = link.get_or_init(|| Box::new(Plan::new(self, given)));
@@ -193,7 +193,7 @@ impl Plan {
 
     /// A hash of the parts of an arrival that are of concern.
     #[inline]
-    pub(super) fn hash(&self, concern: Concern, (variables, value): Variables<'_>) -> u32 {
+    pub(crate) fn hash(&self, concern: Concern, (variables, value): Variables<'_>) -> u32 {
         let start = self
             .variables
             .iter()
@@ -208,7 +208,7 @@ impl Plan {
 
     /// Whether two arrivals agree on all that is of concern.
     #[inline]
-    pub(super) fn same(
+    pub(crate) fn same(
         &self,
         concern: Concern,
         (these, this): Variables<'_>,
@@ -220,4 +220,4 @@ impl Plan {
 }
 
 /// The live variables of an arrival, and the value that it binds.
-pub(super) type Variables<'a> = (&'a [Value], &'a Value);
+pub(crate) type Variables<'a> = (&'a [Value], &'a Value);

@@ -1,16 +1,11 @@
-//! Compiled ranked code, and the states and continuations made of it.
+//! Compiled ranked code, and the states made of it.
 
-use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::demand::Use;
-use super::merge::Seen;
-use super::plan::{Demand, Plan};
-use super::tables::TableId;
-use super::wanted::{Fact, Wanted};
-use super::{History, Search, Shared};
-use crate::collector::{Holds, Visit, holds};
+use super::plan::Plan;
+use super::{End, Fact, Steps};
 use crate::raise::{Place, Result};
 use crate::value::{Gc, Value};
 
@@ -35,7 +30,7 @@ pub struct Block {
 }
 
 /// The code of a block.
-pub type Run = fn(&mut Search, &Cont, State, Value) -> Result<()>;
+pub type Run = fn(&mut Steps, State, Value) -> Result<End>;
 
 /// A run of variables that are used alike: the name of the first, how many there are, and the uses.
 pub type Uses = (&'static str, usize, &'static [Use]);
@@ -53,7 +48,7 @@ pub enum Purity {
 
 /// How to merge arrivals at a block, for each demand that it has been run under.
 #[derive(Default)]
-pub struct Plans(pub(super) OnceLock<Box<Plan>>);
+pub struct Plans(pub(crate) OnceLock<Box<Plan>>);
 
 impl Plans {
     /// No plans yet.
@@ -67,7 +62,7 @@ pub type State = Gc<&'static Block>;
 
 impl Block {
     /// A block of the runtime's own. It reads no world variable, and nothing merges at it.
-    pub(super) const fn built_in(purity: Purity, uses: &'static [Uses], run: Run) -> Self {
+    pub(crate) const fn built_in(purity: Purity, uses: &'static [Uses], run: Run) -> Self {
         Self {
             run,
             purity,
@@ -81,7 +76,7 @@ impl Block {
     }
 
     /// The same block, but one that may read world variables.
-    pub(super) const fn in_world(mut self) -> Self {
+    pub(crate) const fn in_world(mut self) -> Self {
         self.worldly = true;
         self
     }
@@ -101,71 +96,53 @@ impl Block {
 }
 
 impl State {
-    /// The ranking that it gives, as a value. Nothing runs until that is asked for.
-    pub fn into_ranking(self) -> Value {
-        Shared::lazy(self).into()
+    /// Whether it may be skipped, repeated or put off.
+    #[inline]
+    pub(crate) fn purity(&self) -> Purity {
+        self.purity
+    }
+
+    /// Whether it may read a world variable.
+    #[inline]
+    pub(crate) fn is_worldly(&self) -> bool {
+        self.worldly
+    }
+
+    /// The value that it waits for, if it is the test of a `gives`.
+    #[inline]
+    pub(crate) fn given(&self) -> Option<Value> {
+        let [Fact::Equals(_, known, path), Fact::Gives, ..] = self.facts else { return None };
+        known.part(*path, self)
     }
 
     /// Whether one search of it may stand for another. It must not be impure. Nor may it be the only
     /// owner of a ranking: then no other state can equal it, and to keep it in a table would only stop
     /// that ranking from being spliced.
     #[inline]
-    pub(super) fn can_share(&self) -> bool {
-        self.purity != Purity::Impure && !(self.owns_ranking() && self.as_value().is_unique())
+    pub(crate) fn can_share(&self) -> bool {
+        self.purity() != Purity::Impure && !(self.owns_ranking() && self.as_value().is_unique())
     }
 
     /// Whether one of its variables is the only reference to a ranking.
     #[inline]
-    pub(super) fn owns_ranking(&self) -> bool {
+    pub(crate) fn owns_ranking(&self) -> bool {
         self.fields().iter().any(|variable| variable.is_ranking() && variable.is_unique())
     }
 }
 
-/// What is to be done with each value of an R-expression.
-#[derive(Clone)]
-pub struct Cont(pub(super) Gc<Frame>);
-
-/// The innermost step of a continuation.
-pub struct Frame {
-    pub(super) next: Next,
-    /// The parts of a value that the rest of the search inspects.
-    pub(super) demand: Demand,
-    /// The parts of a value that are known to be tested for equality.
-    pub(super) wanted: Wanted,
-    /// The arrivals, anywhere, that have this continuation. They are forgotten with it.
-    pub(super) seen: OnceCell<Box<RefCell<Seen>>>,
+/// A piece of the source: an arm, a test, or the source of a variable.
+#[derive(Debug)]
+pub struct Site {
+    /// Where it starts, unless it is built in.
+    pub place: Option<Place>,
+    /// Its text or, if it is built in, the name of its procedure.
+    pub text: &'static str,
 }
 
-pub(super) enum Next {
-    /// Bind the value and run a block. If explanations name the variable, a history is `waiting`.
-    Bind { state: State, plan: &'static Plan, then: Cont, waiting: History },
-    /// Make the value that of a world variable.
-    Remember { variable: Value, then: Cont },
-    /// Add the value to a table.
-    Return(TableId),
-    /// The value is an answer of the whole search.
-    Answer,
-}
-
-impl Cont {
-    #[inline]
-    pub(super) fn new(next: Next, demand: Demand, wanted: Wanted) -> Self {
-        Self(Gc::new(Frame { next, demand, wanted, seen: OnceCell::new() }))
-    }
-}
-
-holds!(Cont: 0;);
-
-impl Holds for Frame {
-    fn each_held(&self, visit: Visit<'_>) {
-        self.seen.get().inspect(|seen| seen.each_held(visit));
-        match &self.next {
-            Next::Bind { state, then, waiting, .. } => {
-                waiting.each_held(visit);
-                [state.as_value(), then.0.as_value()].into_iter().for_each(visit);
-            }
-            Next::Remember { variable, then } => [variable, then.0.as_value()].into_iter().for_each(visit),
-            Next::Return(_) | Next::Answer => {}
-        }
-    }
+/// A variable of a ranked let.
+pub struct Binding {
+    /// Its name.
+    pub name: &'static str,
+    /// The expression that gives its values.
+    pub source: &'static Site,
 }

@@ -22,14 +22,14 @@ impl Path {
     pub const LAST: Self = Self(3);
     /// The elements before that. Code can put a list there, but the search never looks there.
     pub const FRONT: Self = Self(4);
-    pub(super) const MAX_STEPS: u32 = 15;
+    pub(crate) const MAX_STEPS: u32 = 15;
 
     /// A field of a struct, or one of several values, if it is among the first few.
     pub fn field(index: usize) -> Option<Self> {
         Some(Self(FIRST_FIELD + index as u64)).filter(|path| path.steps() == 1)
     }
 
-    pub(super) fn steps(self) -> u32 {
+    pub(crate) fn steps(self) -> u32 {
         (u64::BITS - self.0.leading_zeros()).div_ceil(4)
     }
 
@@ -37,7 +37,7 @@ impl Path {
         (0..self.steps()).map(move |index| Self(self.0 >> (4 * index) & 0xf))
     }
 
-    pub(super) fn first(self, steps: u32) -> Self {
+    pub(crate) fn first(self, steps: u32) -> Self {
         Self(self.0 & ((1 << (4 * steps)) - 1))
     }
 
@@ -46,7 +46,7 @@ impl Path {
         (self.steps() + rest.steps() <= Self::MAX_STEPS).then(|| self.then_some_of(rest))
     }
 
-    pub(super) fn then_some_of(self, rest: Self) -> Self {
+    pub(crate) fn then_some_of(self, rest: Self) -> Self {
         Self(self.0 | rest.0 << (4 * self.steps())).first(Self::MAX_STEPS)
     }
 
@@ -56,12 +56,12 @@ impl Path {
     }
 
     /// Whether it leads to a stretch of a list, whose length counts towards that of the whole.
-    pub(super) fn is_stretch(self) -> bool {
+    pub(crate) fn is_stretch(self) -> bool {
         self.each_step().all(|step| matches!(step, Self::CDR | Self::FRONT))
     }
 
     /// Whether the two part by going into one list from opposite ends, and so may meet again.
-    pub(super) fn may_cross(self, other: Self) -> bool {
+    pub(crate) fn may_cross(self, other: Self) -> bool {
         let parting = self.each_step().zip(other.each_step()).find(|(this, that)| this != that);
         parting.is_some_and(|(this, that)| {
             matches!((this.min(that), this.max(that)), (Self::CAR | Self::CDR, Self::LAST | Self::FRONT))
@@ -70,7 +70,7 @@ impl Path {
 
     /// The part at the end of the path, or else the part at which the path breaks off.
     #[inline]
-    pub(super) fn follow(self, mut value: &Value) -> Result<&Value, &Value> {
+    pub(crate) fn follow(self, mut value: &Value) -> Result<&Value, &Value> {
         let mut steps = self.0;
         while steps != 0 {
             let part = match Self(steps & 0xf) {
