@@ -19,6 +19,9 @@ const PROGRAM: &str = r#"
 (define (spin n) (if (< n 0) n (spin (bitwise-xor n 1))))
 (define (hoard items) (if (null? items) items (hoard (cons (make-vector 50 0) items))))
 (define (stubbornly thunk) (with-handlers ([(lambda (_) #t) (lambda (_) (displayln "caught"))]) (thunk)))
+(struct spot (x [y #:mutable]) #:transparent)
+(struct mark spot (label) #:transparent)
+(struct secret (x))
 (define (cycle) (let ([v (make-vector 1 0)]) (vector-set! v 0 v) v))
 (case (vector-ref (current-command-line-arguments) 0)
   [("endless") (from 0)]
@@ -28,6 +31,7 @@ const PROGRAM: &str = r#"
   [("spin") (displayln "spinning") (stubbornly (lambda () (spin 0)))]
   [("hoard") (stubbornly (lambda () (length (hoard '(0)))))]
   [("kinds") (pr (! (list 'a "b\n" 1.5 1/2 #t (void) (vector 1) (hash 'k '()) (set 2) '(1 . 2) +inf.0)))
+             (pr (! (list (mark 1 2 'here) (secret 1) '#s(bare 1) (rf->assoc (nrm '(1 2) exc 'b)))))
              (pr (failure))
              (pr (! (cycle)))
              'plain]
@@ -92,7 +96,8 @@ fn json_has_one_line_for_each_row() {
     let (stdout, _) = ends_with(0, run(&[], "endless").env("RKSC_JSON", "1").env("RKSC_TOP", "2"));
     assert_eq!(stdout, "{\"rank\":0,\"value\":0}\n{\"rank\":1,\"value\":1}\n");
     let expected = [
-        r#"{"rank":0,"value":["a","b\n",1.5,"1/2",true,null,[1],{"k":[]},[2],"(1 . 2)","+inf.0"]}"#,
+        r#"{"rank":0,"value":["a","b\n",1.5,"1/2",true,null,[1],{"k":[]},[2],[1,2],"+inf.0"]}"#,
+        r##"{"rank":0,"value":[{"label":"here","x":1,"y":2},"#<secret>",[1],[[[1,2],0],["b",1]]]}"##,
         r##"{"rank":0,"value":"#0=#(#0#)"}"##,
         r#"{"value":"plain"}"#,
     ];

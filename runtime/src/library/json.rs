@@ -169,6 +169,12 @@ pub(super) fn approximate(value: &Value) -> Result<String> {
 fn nearest_jsexpr(value: &Value, depth: usize) -> Option<Value> {
     let inner = |item: &Value| nearest_jsexpr(item, depth.checked_sub(1)?);
     let array = |items: Vec<Value>| items.iter().map(inner).collect::<Option<Vec<_>>>().map(Value::list);
+    let object = |entries: Vec<(Value, Value)>| {
+        let members = entries.iter().map(|(key, item)| Some((Value::symbol(&key.to_string()), inner(item)?)));
+        let object = Table::immutable(Equivalence::Eq, members.collect::<Option<Vec<_>>>()?);
+        // Keys that differ may print alike.
+        Some(if object.len() == entries.len() { object.into() } else { displayed(value) })
+    };
     match value.view() {
         View::Void | View::Bool(_) | View::Small(_) | View::Big(_) | View::Str(_) => Some(value.clone()),
         View::Float(x) if x.is_finite() => Some(value.clone()),
@@ -176,15 +182,16 @@ fn nearest_jsexpr(value: &Value, depth: usize) -> Option<Value> {
         View::Table(set) if set.is_set => {
             array(set.sorted_entries().into_iter().map(|(key, _)| key).collect())
         }
-        View::Table(table) => {
-            let entries = table.sorted_entries();
-            let members =
-                entries.iter().map(|(key, item)| Some((Value::symbol(&key.to_string()), inner(item)?)));
-            let object = Table::immutable(Equivalence::Eq, members.collect::<Option<Vec<_>>>()?);
-            // Keys that differ may print alike.
-            Some(if object.len() == table.len() { object.into() } else { displayed(value) })
+        View::Table(table) => object(table.sorted_entries()),
+        View::Struct(instance) if instance.head.transparent => {
+            let contents = instance.head.contents(instance.fields);
+            match instance.head.field_names.get() {
+                Some(names) => object(names.iter().cloned().zip(contents).collect()),
+                None => array(contents.collect()),
+            }
         }
         _ if value.is_list() => array(value.elements().cloned().collect()),
+        View::Pair(pair) => array(vec![pair.car.clone(), pair.cdr.clone()]),
         _ => Some(displayed(value)),
     }
 }

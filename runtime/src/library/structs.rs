@@ -1,8 +1,10 @@
 //! What the `struct` form expands to, and reflection on instances.
 
+use std::cell::OnceCell;
+
 use crate::primitive::{Rest, arguments, primitives};
 use crate::raise::{Raise, Result};
-use crate::value::{Boxed, Gc, List, StructType, Symbol, Value};
+use crate::value::{Gc, List, StructType, Symbol, Value};
 
 /// An instance of a struct type.
 type Instance = Gc<Gc<StructType>>;
@@ -26,36 +28,36 @@ fn as_transparent(value: &Value) -> Option<&Instance> {
     value.as_gc::<Gc<StructType>>().filter(|instance| instance.transparent)
 }
 
-/// What the fields hold, without the boxes of the mutable ones.
-fn contents(instance: &Instance) -> impl DoubleEndedIterator<Item = Value> {
-    instance.fields().iter().zip(&instance.mutable).map(|(field, &mutable)| match field.get::<Boxed>() {
-        Some(boxed) if mutable => boxed.slot.get(),
-        _ => field.clone(),
-    })
-}
-
 primitives!(
-    /// A type. `mutable` has a boolean for each field that it adds, and `kind` is `opaque`,
+    /// A type. `fields` has `(name . mutable?)` for each field that it adds, and `kind` is `opaque`,
     /// `transparent` or `prefab`. `parent` and `writer` may be `#f`.
     #[scheme("#%make-struct-type", Impure)]
-    fn make_struct_type(
-        name: &Symbol,
-        parent: &Value,
-        mutable: List,
-        kind: &Symbol,
-        writer: &Value,
-    ) -> Value {
+    fn make_struct_type(name: &Symbol, parent: &Value, fields: List, kind: &Symbol, writer: &Value) -> Value {
         let parent = parent.as_gc::<StructType>().cloned();
+        let (names, mutable): (Vec<_>, Vec<_>) = fields
+            .into_iter()
+            .filter_map(Value::as_pair)
+            .map(|field| (field.car.clone(), field.cdr.is_true()))
+            .unzip();
+        let inherited_names =
+            parent.as_ref().map_or(Some(&[][..]), |it| it.field_names.get().map(|it| &**it));
+        let names = inherited_names.map(|inherited| [inherited, &names].concat());
         let inherited = parent.iter().flat_map(|parent| &parent.mutable).copied();
         let made = StructType {
             name: name.0.clone(),
-            mutable: inherited.chain(mutable.into_iter().map(Value::is_true)).collect(),
+            mutable: inherited.chain(mutable).collect(),
+            field_names: OnceCell::new(),
             transparent: &*kind.0 != "opaque" && parent.as_ref().is_none_or(|parent| parent.transparent),
             prefab: false,
             writer: writer.is_true().then(|| writer.clone()),
             parent,
         };
-        if &*kind.0 == "prefab" { made.into_prefab().into() } else { Value::new(made) }
+        let made = if &*kind.0 == "prefab" { made.into_prefab() } else { Gc::new(made) };
+        // A prefab type may be older than this form, and may have been named by another.
+        if let Some(names) = names {
+            made.field_names.get_or_init(|| names.into());
+        }
+        made.into()
     }
 
     /// An instance of a transparent type. A mutable field is given in its box.
@@ -105,7 +107,7 @@ primitives!(
         let instance: &Instance = value.as_gc().ok_or_else(|| Raise::contract("struct?", value))?;
         let mut elements = vec![Value::symbol(&format!("struct:{}", instance.name))];
         if instance.transparent {
-            elements.extend(contents(instance));
+            elements.extend(instance.contents(instance.fields()));
         } else {
             elements.push(Value::symbol("..."));
         }
@@ -116,7 +118,7 @@ primitives!(
     #[scheme("struct->list", Pure)]
     fn struct_to_list(value: &Value) -> Result {
         let instance = as_transparent(value).ok_or_else(|| Raise::contract("struct?", value))?;
-        Ok(Value::list(contents(instance)))
+        Ok(Value::list(instance.contents(instance.fields())))
     }
 
     /// An instance of the immutable prefab type that has this name and this many fields.

@@ -1,8 +1,8 @@
 //! Struct types.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
-use super::{Gc, Value};
+use super::{Boxed, Gc, Value};
 use crate::heap::prepare_thread;
 
 /// The type that one evaluation of a `struct` form makes.
@@ -13,6 +13,8 @@ pub struct StructType {
     pub parent: Option<Gc<StructType>>,
     /// For each field, the parent's first, whether it is mutable and so kept in a box.
     pub mutable: Box<[bool]>,
+    /// The symbols that name the fields, the parent's first. Only a `struct` form gives them.
+    pub field_names: OnceCell<Box<[Value]>>,
     /// Whether `equal?` and printing look at the fields.
     pub transparent: bool,
     /// Whether it was declared `#:prefab`.
@@ -30,7 +32,16 @@ impl StructType {
     pub fn plain(name: &str, parent: Option<Gc<Self>>, fields: usize) -> Self {
         let inherited = parent.iter().flat_map(|parent| &parent.mutable).copied();
         let mutable = inherited.chain(std::iter::repeat_n(false, fields)).collect();
-        Self { name: name.into(), parent, mutable, transparent: true, prefab: false, writer: None }
+        let (name, field_names) = (name.into(), OnceCell::new());
+        Self { name, parent, mutable, field_names, transparent: true, prefab: false, writer: None }
+    }
+
+    /// What the `fields` of an instance hold, without the boxes of the mutable ones.
+    pub fn contents<'a>(&'a self, fields: &'a [Value]) -> impl DoubleEndedIterator<Item = Value> + 'a {
+        fields.iter().zip(&self.mutable).map(|(field, &mutable)| match field.get::<Boxed>() {
+            Some(boxed) if mutable => boxed.slot.get(),
+            _ => field.clone(),
+        })
     }
 
     /// The one prefab type with this name, parent and fields.
