@@ -29,9 +29,9 @@ pub fn watch(options: &ProgramOptions, prepare: impl Fn(&mut Command)) -> Result
     ensure!(file.is_file(), "cannot watch {}: there is no such file", file.display());
     let signal = Arc::new(AtomicUsize::new(0));
     for number in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_usize(number, Arc::clone(&signal), 128 + number as usize)?;
+        signal_hook::flag::register_usize(number, Arc::clone(&signal), number as usize)?;
     }
-    let exit_status = || Some(signal.load(Ordering::SeqCst) as u8).filter(|&status| status != 0);
+    let signalled = || Some(signal.load(Ordering::SeqCst) as i32).filter(|&number| number != 0);
 
     let mut files = Files(BTreeMap::from([(file.to_owned(), None)]));
     loop {
@@ -39,22 +39,23 @@ pub fn watch(options: &ProgramOptions, prepare: impl Fn(&mut Command)) -> Result
         let mut running = match start(file, options, &mut files, &prepare) {
             Ok(child) => Some(child),
             // Ctrl-C reaches `rustc` too, whose failure is then no news.
-            Err(_) if exit_status().is_some() => None,
+            Err(_) if signalled().is_some() => None,
             Err(error) => {
                 crate::report(&error);
                 announce_wait(file);
                 None
             }
         };
-        while exit_status().is_none() && !files.have_changed() {
+        while signalled().is_none() && !files.have_changed() {
             if running.take_if(|child| !matches!(child.try_wait(), Ok(None))).is_some() {
                 announce_wait(file);
             }
             thread::sleep(INTERVAL);
         }
         running.map(stop).transpose().context("cannot stop the program")?;
-        if let Some(status) = exit_status() {
-            return Ok(status.into());
+        if let Some(number) = signalled() {
+            // A shell goes on with its loop unless the signal itself ends the process.
+            signal_hook::low_level::emulate_default_handler(number)?;
         }
         output::tell("[running again]\n");
     }

@@ -5,6 +5,7 @@ mod common;
 
 use std::fs;
 use std::io::{BufRead, BufReader, Read};
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -75,11 +76,13 @@ impl Running {
         assert!(found, "the output ended without {phrase:?}");
     }
 
-    /// The exit status after `signal`, and the rest of the output.
-    fn end(mut self, signal: Signal) -> (Option<i32>, String) {
+    /// The rest of the output after `signal`, which must itself end the process, for a shell to see.
+    #[track_caller]
+    fn end(mut self, signal: Signal) -> String {
         kill_process(Pid::from_child(&self.child), signal).unwrap();
         let rest = std::io::read_to_string(&mut self.output).unwrap();
-        (self.child.wait().unwrap().code(), rest)
+        assert_eq!(self.child.wait().unwrap().signal(), Some(signal.as_raw()), "{rest}");
+        rest
     }
 }
 
@@ -114,11 +117,10 @@ fn a_bad_setting_is_refused() {
 
 #[test]
 fn a_signal_keeps_the_answers_so_far() {
-    for (signal, status, word) in [(Signal::INT, 130, "interrupted"), (Signal::TERM, 143, "terminated")] {
+    for (signal, word) in [(Signal::INT, "interrupted"), (Signal::TERM, "terminated")] {
         let mut program = Running::start(run(&[], "few"));
         program.wait_for("2     2");
-        let (code, rest) = program.end(signal);
-        assert_eq!(code, Some(status));
+        let rest = program.end(signal);
         assert!(rest.starts_with(&format!("stopped: {word}; no further answer below rank ")), "{rest}");
         assert_eq!(rest.lines().count(), 1, "{rest}");
     }
@@ -128,7 +130,7 @@ fn a_signal_keeps_the_answers_so_far() {
 fn a_plain_loop_is_stopped_too() {
     let mut program = Running::start(run(&[], "spin"));
     program.wait_for("spinning");
-    assert_eq!(program.end(Signal::INT), (Some(130), "stopped: interrupted\n".to_owned()));
+    assert_eq!(program.end(Signal::INT), "stopped: interrupted\n");
 }
 
 #[test]
@@ -136,6 +138,8 @@ fn an_impossible_observation_runs_out_of_time() {
     let (stdout, stderr) = ends_with(124, &mut run(&["--timeout", "300ms"], "none"));
     assert_eq!(stdout, "");
     assert!(stderr.starts_with("stopped: the time limit of 0.3 s is reached"), "{stderr}");
+    assert!(stderr.contains("note: before normalising, the search had come to rank "), "{stderr}");
+    assert!(stderr.contains("hint: --stats"), "{stderr}");
 }
 
 #[test]
@@ -186,5 +190,5 @@ fn watch_runs_again_when_a_required_file_is_saved() {
     save("main.rks", "(oops");
     watcher.wait_for("stopped: terminated");
     watcher.wait_for("main.rks:1:1");
-    assert_eq!(watcher.end(Signal::INT).0, Some(130));
+    watcher.end(Signal::INT);
 }

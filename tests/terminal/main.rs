@@ -34,14 +34,15 @@ impl Terminal {
         self.0.exp_string(phrase).unwrap().replace("\r\n", "\n")
     }
 
-    /// The exit status, and what is written until then.
+    /// The exit status as a shell reports it, and what is written until then.
     #[track_caller]
     fn end(mut self) -> (i32, String) {
         let rest = self.0.exp_eof().unwrap().replace("\r\n", "\n");
-        let WaitStatus::Exited(_, status) = self.0.process().wait().unwrap() else {
-            panic!("killed: {rest}")
-        };
-        (status, rest)
+        match self.0.process().wait().unwrap() {
+            WaitStatus::Exited(_, status) => (status, rest),
+            WaitStatus::Signaled(_, signal, _) => (128 + signal as i32, rest),
+            other => panic!("{other:?}: {rest}"),
+        }
     }
 }
 

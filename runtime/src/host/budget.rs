@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::{Error, ErrorKind};
+use crate::program::standing::with_known;
 use crate::search::with_watch;
 
 /// How much one question may spend. A new budget has no limits.
@@ -85,6 +86,6 @@ impl Meter<'_> {
         } else {
             return Ok(());
         };
-        Err(Error::of_kind(kind, message))
+        Err(Error::of_kind(kind, with_known(message)))
     }
 }

@@ -15,11 +15,18 @@ use crate::value::View;
 pub(super) struct Ending {
     status: u8,
     message: String,
+    /// The signal that ends the process, for which `status` is what a shell reports.
+    signal: Option<i32>,
 }
 
 impl Ending {
     pub(super) fn new(status: u8, message: String) -> Self {
-        Self { status, message }
+        Self { status, message, signal: None }
+    }
+
+    /// An ending by `signal` itself. A shell goes on with its loop after any other kind.
+    pub(super) fn by_signal(signal: i32, message: String) -> Self {
+        Self { status: 128 + signal as u8, message, signal: Some(signal) }
     }
 
     /// The ending of a program that did not handle `raise`.
@@ -44,9 +51,19 @@ impl Ending {
     /// No destructor runs: one of them would unmap the stack that a search calls this from.
     pub(super) fn exit(mut self) -> ! {
         if let Err(problem) = finish_report() {
-            self = Self::new(self.status.max(1), format!("{}error: {problem}\n", self.message));
+            self.status = self.status.max(1);
+            let _ = writeln!(self.message, "error: {problem}");
         }
         let _hidden = self.tell();
+        self.exit_in_silence()
+    }
+
+    /// Ends the process without waiting for anything.
+    pub(super) fn exit_in_silence(&self) -> ! {
+        // The first process of a container cannot be ended by its own signal.
+        if let Some(signal) = self.signal.filter(|_| std::process::id() != 1) {
+            let _ = signal_hook::low_level::emulate_default_handler(signal);
+        }
         signal_hook::low_level::exit(self.status.into())
     }
 

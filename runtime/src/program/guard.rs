@@ -109,25 +109,29 @@ fn enforce(stop: Stop) {
         stop.conclude().exit();
     }
     sleep(LAST_WRITES);
-    signal_hook::low_level::exit(stop.status().into());
+    stop.ending(String::new()).exit_in_silence();
 }
 
 impl Stop {
-    /// A signal gives what a shell would report, and 124 is what `timeout` gives.
-    fn status(self) -> u8 {
+    /// The status 124 is what `timeout` gives.
+    fn ending(self, message: String) -> Ending {
         match self {
-            Self::OutOfTime(_) => 124,
-            Self::OutOfMemory(_) => 125,
-            Self::Interrupted => 130,
-            Self::Terminated => 143,
+            Self::OutOfTime(_) => Ending::new(124, message),
+            Self::OutOfMemory(_) => Ending::new(125, message),
+            Self::Interrupted => Ending::by_signal(SIGINT, message),
+            Self::Terminated => Ending::by_signal(SIGTERM, message),
         }
     }
 
     /// Writes out what the program has printed, and says how much of it is certain.
     fn conclude(self) -> Ending {
         // Taken first, so that it claims no row that the output lacks.
-        let Progress { floor, reached, .. } = Progress::now();
+        let progress = Progress::now();
         buffers::seal();
+        self.ending(self.describe(&progress))
+    }
+
+    fn describe(self, progress: &Progress) -> String {
         let reason = match self {
             Self::Interrupted => "interrupted".to_owned(),
             Self::Terminated => "terminated".to_owned(),
@@ -135,17 +139,23 @@ impl Stop {
             Self::OutOfMemory(limit) => format!("the memory limit of {limit} is reached"),
         };
         let mut message = format!("stopped: {reason}");
-        if let Some(floor) = floor {
+        if let Some(floor) = progress.floor {
             message += &format!("; no further answer below rank {floor}");
-            if floor == Rank::ZERO && reached > floor {
-                message += &format!(
-                    "\n  = hint: nothing was found below rank {reached}, before normalising: is an observation impossible?"
-                );
-            }
+        }
+        let is_normalising = progress.floor == Some(Rank::ZERO) && progress.reached > Rank::ZERO;
+        if let Some(known) = progress.report.as_ref().and_then(|report| report.known.as_ref()) {
+            message += &format!("\n  = note: {known}");
+        } else if is_normalising {
+            let reached = progress.reached;
+            message += &format!("\n  = note: before normalising, the search had come to rank {reached}");
+        }
+        let is_at_limit = matches!(self, Self::OutOfTime(_) | Self::OutOfMemory(_));
+        if progress.is_asking() && (is_at_limit || is_normalising) && !Settings::current().stats {
+            message += "\n  = hint: --stats, or RKSC_STATS=1, shows where in the model the work goes";
         }
         if let Self::OutOfMemory(_) = self {
             message += "\n  = hint: --max-memory, or RKSC_MAX_MEMORY, sets the limit";
         }
-        Ending::new(self.status(), message + "\n")
+        message + "\n"
     }
 }

@@ -8,6 +8,7 @@ pub(crate) mod progress;
 pub mod session;
 pub mod settings;
 mod slots;
+pub(crate) mod standing;
 pub(crate) mod status_line;
 mod ticker;
 
@@ -35,7 +36,7 @@ pub fn main(start: fn() -> Result<()>) -> ! {
 /// Puts the settings in force, and starts to look after this thread.
 fn begin() -> std::result::Result<Guard, Ending> {
     Settings::load().map_err(|problem| Ending::new(2, format!("error: {problem}\n")))?;
-    if std::env::var_os("RKSC_STATS").is_some() {
+    if Settings::current().stats {
         stats::start();
     }
     guard::prepare().and_then(|()| Guard::start()).map_err(|fault| {

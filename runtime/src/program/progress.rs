@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
+use super::standing::{self, Report};
 use crate::graph::Rank;
 use crate::search::Shared;
 
@@ -19,7 +20,6 @@ thread_local! {
 }
 
 /// The progress at one moment.
-#[derive(Clone, Copy)]
 pub(super) struct Progress {
     /// The steps that all searches have taken.
     pub(super) steps: u64,
@@ -27,6 +27,8 @@ pub(super) struct Progress {
     pub(super) reached: Rank,
     /// If a ranking is being printed or asked about, the rank below which all its rows have been taken.
     pub(super) floor: Option<Rank>,
+    /// The words of an evaluator other than the best-first search, if one is at work.
+    pub(super) report: Option<Report>,
 }
 
 impl Progress {
@@ -36,7 +38,13 @@ impl Progress {
             steps: STEPS.load(Acquire),
             reached: Rank::new(REACHED.load(Acquire)),
             floor: floor.map(Rank::new),
+            report: standing::followed(),
         }
+    }
+
+    /// Whether a question is being answered.
+    pub(super) fn is_asking(&self) -> bool {
+        self.floor.is_some() || self.report.is_some()
     }
 }
 

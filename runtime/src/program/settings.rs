@@ -73,6 +73,7 @@ pub(crate) struct Settings {
     pub(crate) explain: bool,
     pub(crate) top: Option<usize>,
     pub(crate) max_rank: Option<Rank>,
+    pub(super) stats: bool,
     pub(super) timeout: Option<Duration>,
     pub(super) max_memory: Option<u64>,
 }
@@ -111,6 +112,7 @@ impl Settings {
             explain: EXPLAIN.get()?.unwrap_or_default(),
             top: TOP.get()?,
             max_rank: MAX_RANK.get()?,
+            stats: std::env::var_os("RKSC_STATS").is_some(),
             timeout: TIMEOUT.get()?,
             max_memory: MAX_MEMORY.get()?,
         };

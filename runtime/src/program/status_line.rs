@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::memory;
 use super::progress::Progress;
+use super::standing::Report;
 
 /// How long a search goes on before the line appears, and how long a pause ends it.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -116,7 +117,7 @@ impl StatusLine {
     pub(super) fn update(&mut self, started: Instant) {
         let (now, progress) = (Instant::now(), Progress::now());
         let has_moved = std::mem::replace(&mut self.steps, progress.steps) != progress.steps;
-        self.busy = if has_moved || progress.floor.is_some() {
+        self.busy = if has_moved || progress.is_asking() {
             Some((self.busy.map_or(now, |(first, _)| first), now))
         } else {
             self.busy.filter(|&(_, last)| now - last < PATIENCE)
@@ -131,9 +132,16 @@ impl StatusLine {
 }
 
 fn describe(progress: Progress, time: Duration) -> String {
-    let states = match progress.steps {
-        steps @ ..1_000_000 => steps.to_string(),
-        steps => format!("{:.1} million", steps as f64 / 1e6),
+    let work = match progress.report {
+        Some(Report { activity, known: Some(known) }) => format!("{activity}: {known},"),
+        Some(Report { activity, known: None }) => format!("{activity}:"),
+        None => {
+            let states = match progress.steps {
+                steps @ ..1_000_000 => steps.to_string(),
+                steps => format!("{:.1} million", steps as f64 / 1e6),
+            };
+            format!("searching: rank {}, {states} states,", progress.reached)
+        }
     };
-    format!("searching: rank {}, {states} states, {}, {} s", progress.reached, memory::used(), time.as_secs())
+    format!("{work} {}, {} s", memory::used(), time.as_secs())
 }
