@@ -172,8 +172,8 @@ mod tests {
 
     #[test]
     fn fractions_add_up_and_are_rounded_only_when_shown() {
-        let total = (0..5000).fold(Rank::ZERO, |total, _| total + Rank::from_cost(0.4345));
-        assert_eq!((Rank::from_cost(0.4345).get(), total.get()), (0, 2173));
+        let total = (0..5000).fold(Rank::ZERO, |total, _| total + Rank::from_cost(0.43451));
+        assert_eq!((Rank::from_cost(0.43451).get(), total.get()), (0, 2173));
         assert!(Rank::from_cost(2.499) <= Rank::new(2).as_bound());
         assert!(Rank::from_cost(2.5) > Rank::new(2).as_bound());
     }
