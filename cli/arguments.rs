@@ -7,6 +7,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use ranked_compiler::Stage;
 
+use crate::program::Purpose;
+
 /// Compiles and runs Ranked Scheme: Racket with ranked programming
 #[derive(Parser)]
 #[command(name = "rksc", version, after_help = "Try: rksc run -e '(nrm \"dry\" exc \"wet\")'")]
@@ -40,6 +42,20 @@ pub enum Command {
         #[command(flatten)]
         settings: crate::settings::Settings,
     },
+    /// Answer calls of the functions that a program provides, as lines of JSON
+    #[command(mut_arg("json", |json| json.hide(true)))]
+    #[command(mut_arg("top", |top| top.help("Answer with at most N rows, unless a request says otherwise [default: 10]")))]
+    #[command(mut_arg("max_rank", |rank| rank.help("Answer with the rows up to rank R, unless a request says otherwise")))]
+    #[command(mut_arg("timeout", |time| time.help("Give up on a request after this long, unless its budget says otherwise")))]
+    Serve {
+        #[command(flatten)]
+        program: ProgramOptions,
+        #[command(flatten)]
+        settings: crate::settings::Settings,
+        /// The program's own arguments
+        #[arg(last = true, value_name = "ARGS")]
+        arguments: Vec<OsString>,
+    },
     /// Make an executable that needs neither rksc nor Rust
     Build {
         #[command(flatten)]
@@ -47,6 +63,8 @@ pub enum Command {
         /// Where to put it [default: the file's name without its ending]
         #[arg(short, long, value_name = "EXE")]
         output: Option<PathBuf>,
+        #[command(flatten)]
+        product: Product,
     },
     /// Translate a program to Rust, or show an earlier stage of the compiler
     Compile {
@@ -58,6 +76,8 @@ pub enum Command {
         /// The stage to stop after
         #[arg(long, value_name = "STAGE", default_value = Stage::Rust.name(), value_parser = stage())]
         emit: Stage,
+        #[command(flatten)]
+        product: Product,
     },
     /// Report the mistakes in programs, without building them
     Check {
@@ -120,6 +140,21 @@ pub struct ProgramOptions {
     /// Whether it is to record its exceptions.
     #[arg(skip)]
     pub explain: bool,
+}
+
+/// What an executable is to do.
+#[derive(Args)]
+pub struct Product {
+    /// Make a program that answers requests, as `rksc serve` does
+    #[arg(long)]
+    serve: bool,
+}
+
+impl Product {
+    /// What comes after its top level.
+    pub fn purpose(&self) -> Purpose {
+        if self.serve { Purpose::Serve } else { Purpose::Run }
+    }
 }
 
 /// Switches of the compiler.

@@ -21,7 +21,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{self, ExitCode};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::{CommandFactory, Parser};
 use ranked_compiler::Stage;
 use ranked_compiler::files::Refusal;
@@ -60,14 +60,29 @@ fn perform(command: Command) -> Result<ExitCode> {
                     .envs(settings.variables())
                     .envs(explaining.variables());
             };
-            return if watch { watch::watch(&program, prepare) } else { run(&open(program)?, prepare) };
+            return if watch {
+                watch::watch(&program, prepare)
+            } else {
+                run(&open(program, Purpose::Run)?, prepare)
+            };
+        }
+        Command::Serve { program, settings, arguments } => {
+            ensure!(
+                program.file.as_deref() != Some(Path::new("-")),
+                "a server's standard input is for its requests: give the program as a file"
+            );
+            return run(&open(program, Purpose::Serve)?, |command| {
+                command.args(&arguments).envs(settings.variables());
+            });
         }
         #[cfg(unix)]
         Command::Repl { file, settings } => return repl::repl(file, &settings),
         Command::Check { files, json } => return Ok(each(&files, |file| check(file, json))),
         Command::Test { files, tuning } => return Ok(each(&files, |file| test(file, &tuning))),
-        Command::Build { program, output } => build(program, output)?,
-        Command::Compile { program, output, emit } => compile(&open(program)?, emit, output.as_deref())?,
+        Command::Build { program, output, product } => build(program, product.purpose(), output)?,
+        Command::Compile { program, output, emit, product } => {
+            compile(&open(program, product.purpose())?, emit, output.as_deref())?
+        }
         Command::Doc { name: Some(name), .. } => output::print(manual::entry(&name)?)?,
         Command::Doc { name: None, .. } => output::print(manual::reference())?,
         Command::Cache { action: None | Some(CacheAction::Show) } => output::print(Cache::open()?.summary())?,
@@ -95,10 +110,13 @@ fn each(files: &[PathBuf], action: impl Fn(&Path) -> Result<ExitCode>) -> ExitCo
     outcomes.fold(ExitCode::SUCCESS, |all, one| if one == ExitCode::SUCCESS { all } else { one })
 }
 
-fn open(ProgramOptions { file, expression, tuning, explain }: ProgramOptions) -> Result<Program> {
+fn open(
+    ProgramOptions { file, expression, tuning, explain }: ProgramOptions,
+    purpose: Purpose,
+) -> Result<Program> {
     let program = match file {
-        Some(file) => Program::read(&file, Purpose::Run, !tuning.no_optimise)?,
-        None => Program::expression(expression.unwrap_or_default(), !tuning.no_optimise),
+        Some(file) => Program::read(&file, purpose, !tuning.no_optimise)?,
+        None => Program::expression(expression.unwrap_or_default(), purpose, !tuning.no_optimise),
     };
     Ok(program.explained(explain))
 }
@@ -140,7 +158,7 @@ fn check(file: &Path, json: bool) -> Result<ExitCode> {
     }
 }
 
-fn build(options: ProgramOptions, output: Option<PathBuf>) -> Result<()> {
+fn build(options: ProgramOptions, purpose: Purpose, output: Option<PathBuf>) -> Result<()> {
     let stem = options.file.as_deref().and_then(Path::file_stem).filter(|&stem| stem != "-");
     let output = output
         .or_else(|| {
@@ -149,7 +167,7 @@ fn build(options: ProgramOptions, output: Option<PathBuf>) -> Result<()> {
             })
         })
         .context("this program has no file to be named after: give a name with -o")?;
-    let program = open(options)?;
+    let program = open(options, purpose)?;
     let executable = Executable::of(&program)?;
     save::refuse_source(&output, &program, &executable.required)?;
     save::whole(&output, &std::fs::read(&executable.path)?, save::EXECUTABLE)

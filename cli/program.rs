@@ -24,13 +24,15 @@ pub struct Program {
     explain: bool,
 }
 
-/// Which submodule runs after the top level.
+/// What comes after the top level.
 #[derive(Clone, Copy, Hash)]
 pub enum Purpose {
-    /// `main`.
+    /// The submodule `main`.
     Run,
-    /// `test`.
+    /// The submodule `test`.
     Test,
+    /// Requests for what the program provides.
+    Serve,
 }
 
 /// What the compiler made of a program.
@@ -54,8 +56,8 @@ impl Program {
     }
 
     /// The program given with `-e`.
-    pub fn expression(text: String, optimise: bool) -> Self {
-        Self::new("<expression>", text, Purpose::Run, optimise)
+    pub fn expression(text: String, purpose: Purpose, optimise: bool) -> Self {
+        Self::new("<expression>", text, purpose, optimise)
     }
 
     fn new(name: &str, text: String, purpose: Purpose, optimise: bool) -> Self {
@@ -89,6 +91,7 @@ impl Program {
         let mode = match self.purpose {
             Purpose::Run => Mode::Run,
             Purpose::Test => Mode::Test,
+            Purpose::Serve => Mode::Serve,
         };
         let options = Options { mode, optimise: self.optimise, explain: self.explain, emit };
         files::translate(self.name.clone(), self.text.clone(), &options, |output, _| Ok(finish(output)))

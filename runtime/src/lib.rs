@@ -22,5 +22,5 @@ pub mod value;
 pub use explain::{Exception, Explanation};
 #[cfg(feature = "host")]
 pub use host::{Budget, Error, ErrorKind, FromValue, IntoValue, Ranked, Ranking, Symbol};
-pub use program::{session, settings};
+pub use program::{server, session, settings};
 pub use value::Value;

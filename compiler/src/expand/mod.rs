@@ -56,6 +56,8 @@ pub enum Mode {
     Run,
     /// To run it and its `test` submodule, and report on the checks.
     Test,
+    /// To answer requests for what it provides, which come as lines of JSON.
+    Serve,
     /// For a Rust host to call what it provides.
     Library,
     /// For a Rust host to call as one procedure, the sole export, whose body is the file.

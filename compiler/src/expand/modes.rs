@@ -1,8 +1,9 @@
-//! What each [`Mode`] makes of the main file: which submodules run, and what a Rust host can call.
+//! What each [`Mode`] makes of the main file: which submodules run, and what others can call.
 
 use super::module::ModuleId;
-use super::{Expander, Mode, Result};
+use super::{Expander, Mode, Result, constant};
 use crate::ast::{Expr, Item, Kind, Var};
+use crate::diagnostic::Diagnostic;
 use crate::read::{Context, Id, Name, Syntax};
 use crate::source::{FileId, Span};
 
@@ -19,9 +20,10 @@ impl Expander<'_> {
                 let finish = self.call_built_in("#%finish-tests", Vec::new(), span);
                 self.items.push(Item::Run(finish));
             }
+            Mode::Serve => self.serve(module, span),
             Mode::Library => {
-                self.instantiate(module);
-                return self.host_exports(module, span);
+                let values = self.provided_values(module, span);
+                return values.into_iter().map(|(name, value)| self.export(name.as_str(), value)).collect();
             }
             Mode::Expression { parameters } => {
                 let procedure = self.as_procedure(module, &parameters, span);
@@ -38,13 +40,32 @@ impl Expander<'_> {
         }
     }
 
-    /// What a Rust host can use of the names that `module` provides: all but the macros.
-    fn host_exports(&mut self, module: ModuleId, span: Span) -> Vec<(String, Var)> {
+    /// Ends the top level with `(#%serve (list (cons 'name name) …))`.
+    fn serve(&mut self, module: ModuleId, span: Span) {
+        let values = self.provided_values(module, span);
+        if values.is_empty() && self.modules[module].exports.is_some() {
+            let hint = "name the functions that requests may call: (provide name ...)";
+            self.errors
+                .ordinary
+                .push(Diagnostic::new(span, "this file provides nothing to serve").with_hint(hint));
+        }
+        let entry = |(name, value): (Name, Expr)| {
+            self.call_built_in("cons", vec![constant(name.symbol(), span), value], span)
+        };
+        let entries = values.into_iter().map(entry).collect();
+        let entries = self.call_built_in("list", entries, span);
+        let serve = self.call_built_in("#%serve", vec![entries], span);
+        self.items.push(Item::Run(serve));
+    }
+
+    /// Expands `module`, and gives what it provides, but for the macros.
+    fn provided_values(&mut self, module: ModuleId, span: Span) -> Vec<(Name, Expr)> {
+        self.instantiate(module);
         let exports = self.modules[module].exports.clone().unwrap_or_default();
         let values = exports.into_iter().filter_map(|(name, binding)| {
             let id = Id { name, context: Context::SOURCE };
             let value = self.value_of(&binding, &id, span).ok()?;
-            Some(self.export(id.name.as_str(), value))
+            Some((id.name, value))
         });
         values.collect()
     }

@@ -53,6 +53,7 @@ pub const FILES: &[(&str, &str)] = files![
     "system.rks",
     "flags.rks",
     "rackunit.rks",
+    "server.rks",
 ];
 
 pub fn is_public(name: &str) -> bool {

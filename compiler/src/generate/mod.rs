@@ -51,13 +51,12 @@ pub fn generate(program: &Program, sources: &Sources, options: &Options) -> Modu
     // These come last, since the code above is what shows which files and constants are needed.
     let (sites, files, slots) = (generator.sites(), generator.files(), generator.slots());
     let getter_names = exports.iter().map(|export| &export.getter);
-    let main = matches!(options.mode, Mode::Run | Mode::Test).then(|| {
-        quote!(
-            fn main() {
-                ranked_runtime::ops::main(program::start)
-            }
-        )
-    });
+    let runner = match options.mode {
+        Mode::Run | Mode::Test => Some(quote!(ops)),
+        Mode::Serve => Some(quote!(server)),
+        Mode::Library | Mode::Expression { .. } => None,
+    };
+    let main = runner.map(|runner| quote!(fn main() { ranked_runtime::#runner::main(program::start) }));
     let items = quote! {
         #main
         #(use program::#getter_names;)*

@@ -22,7 +22,7 @@ thread_local! {
 }
 
 /// The next JSON value, or the end-of-file value if only white space is left.
-fn parse(input: &mut Input, null: &Value) -> Result {
+pub(crate) fn parse(input: &mut Input, null: &Value) -> Result {
     while input.read_char_if(|c| c.is_whitespace() || c == '\u{feff}')?.is_some() {}
     if input.pending().is_empty() {
         return Ok(Value::EOF);
@@ -159,8 +159,15 @@ fn quote(out: &mut String, text: &str, escaped: Escaped) {
     out.push('"');
 }
 
+/// `text` as a JSON string.
+pub(crate) fn string(text: &str) -> String {
+    let mut out = String::new();
+    quote(&mut out, text, Escaped::Controls);
+    out
+}
+
 /// Any value as JSON. What JSON has no form for becomes the string that `display` prints.
-pub(super) fn approximate(value: &Value) -> Result<String> {
+pub(crate) fn approximate(value: &Value) -> Result<String> {
     let nearest = nearest_jsexpr(value, DEEPEST_APPROXIMATION).unwrap_or_else(|| displayed(value));
     encode(&nearest, &Value::VOID, Escaped::Controls)
 }

@@ -52,6 +52,11 @@ pub(super) fn print_table(ranking: &Value, count: usize, up_to: Rank) -> Result<
     style.frame("...\n")
 }
 
+/// One row, as a JSON object.
+pub(crate) fn json_row(value: &Value, rank: Rank) -> Result<String> {
+    Ok(format!("{{\"rank\":{rank},\"value\":{}}}", json::approximate(value)?))
+}
+
 #[derive(Clone, Copy)]
 enum Style {
     Table,
@@ -62,7 +67,7 @@ impl Style {
     fn row(self, value: &Value, rank: Rank) -> Result<()> {
         write_output(&match self {
             Self::Table => format!("{rank:<5} {value}\n"),
-            Self::Json => format!("{{\"rank\":{rank},\"value\":{}}}\n", json::approximate(value)?),
+            Self::Json => json_row(value, rank)? + "\n",
         })
     }
 

@@ -14,7 +14,7 @@ pub mod exceptions;
 pub mod explanations;
 pub mod format;
 pub mod json;
-mod listing;
+pub(crate) mod listing;
 pub mod lists;
 pub mod numbers;
 pub mod numerals;
@@ -28,6 +28,7 @@ pub mod random;
 pub mod rankings;
 pub mod regexps;
 pub mod sequences;
+pub mod server;
 pub mod sets;
 pub mod streams;
 pub mod strings;
@@ -90,6 +91,7 @@ pub static FAMILIES: &[(&str, &[Primitive])] = &[
     ("Files", ports::files::PRIMITIVES),
     ("Paths", paths::PRIMITIVES),
     ("JSON", json::PRIMITIVES),
+    ("The server", server::PRIMITIVES),
     ("The system", system::PRIMITIVES),
 ];
 

@@ -137,7 +137,8 @@ impl Opaque for Fresh {
     }
 }
 
-fn rows(ranking: &Shared, up_to: Rank) -> impl Iterator<Item = Result<(Value, Rank)>> {
+/// The values up to a rank, least surprising first.
+pub(crate) fn rows(ranking: &Shared, up_to: Rank) -> impl Iterator<Item = Result<(Value, Rank)>> {
     let progress = Printing::begin(ranking);
     (0..).map_while(move |index| match ranking.row(index, up_to) {
         Ok(Row::Found(value, rank)) => {

@@ -10,6 +10,11 @@ use crate::raise::{Cause, Fault, Place, Raise};
 use crate::search::stats;
 use crate::value::View;
 
+/// The status at the time limit, which is what `timeout` gives.
+pub(super) const OUT_OF_TIME: u8 = 124;
+/// The status at the memory limit.
+pub(super) const OUT_OF_MEMORY: u8 = 125;
+
 /// An exit status, and what to say on standard error. The default is success, in silence.
 #[derive(Default)]
 pub(super) struct Ending {
@@ -27,6 +32,11 @@ impl Ending {
     /// An ending by `signal` itself. A shell goes on with its loop after any other kind.
     pub(super) fn by_signal(signal: i32, message: String) -> Self {
         Self { status: 128 + signal as u8, message, signal: Some(signal) }
+    }
+
+    /// The ending of a program that could not be given a thread to look after it.
+    pub(super) fn unguarded(fault: &std::io::Error) -> Self {
+        Self::new(1, format!("error: cannot start the thread that keeps the limits: {fault}\n"))
     }
 
     /// The ending of a program that did not handle `raise`.

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::buffers;
-use super::ending::Ending;
+use super::ending::{Ending, OUT_OF_MEMORY, OUT_OF_TIME};
 use super::memory::{self, Bytes};
 use super::progress::{self, Progress};
 use super::settings::Settings;
@@ -56,6 +56,13 @@ pub(super) fn prepare() -> io::Result<()> {
     Ok(())
 }
 
+/// Whether the time limit applies. A server gives it to each request instead.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Clock {
+    On,
+    Off,
+}
+
 /// The threads that look after running code, for as long as this lives.
 pub(super) struct Guard {
     _limits: Ticker,
@@ -64,15 +71,16 @@ pub(super) struct Guard {
 
 impl Guard {
     /// Starts the clock. A signal that came before this is forgotten.
-    pub(super) fn start() -> io::Result<Self> {
+    pub(super) fn start(clock: Clock) -> io::Result<Self> {
         SIGNAL.store(0, Ordering::SeqCst);
         let (settings, started) = (Settings::current(), Instant::now());
+        let timeout = settings.timeout.filter(|_| clock == Clock::On);
         // Most programs are over before the first look, and do not pay for finding the default.
         let max_memory = LazyCell::new(move || settings.max_memory.map(Bytes).or_else(memory::default_limit));
         // This thread never writes, so a reader that has stalled cannot keep it from its work.
         let look = move || {
             let stop = signalled()
-                .or_else(|| settings.timeout.filter(|&limit| started.elapsed() >= limit).map(Stop::OutOfTime))
+                .or_else(|| timeout.filter(|&limit| started.elapsed() >= limit).map(Stop::OutOfTime))
                 .or_else(|| max_memory.filter(|&limit| memory::used() > limit).map(Stop::OutOfMemory));
             stop.into_iter().for_each(enforce);
         };
@@ -113,11 +121,10 @@ fn enforce(stop: Stop) {
 }
 
 impl Stop {
-    /// The status 124 is what `timeout` gives.
     fn ending(self, message: String) -> Ending {
         match self {
-            Self::OutOfTime(_) => Ending::new(124, message),
-            Self::OutOfMemory(_) => Ending::new(125, message),
+            Self::OutOfTime(_) => Ending::new(OUT_OF_TIME, message),
+            Self::OutOfMemory(_) => Ending::new(OUT_OF_MEMORY, message),
             Self::Interrupted => Ending::by_signal(SIGINT, message),
             Self::Terminated => Ending::by_signal(SIGTERM, message),
         }

@@ -69,7 +69,6 @@ pub(super) fn followed() -> Option<Report> {
 }
 
 /// `message`, and after it what this thread's evaluator knows.
-#[allow(dead_code)]
 pub(crate) fn with_known(message: &str) -> String {
     OWN.with_borrow(|report| match report.as_ref().and_then(|report| report.known.as_ref()) {
         Some(known) => format!("{message}; {known}"),

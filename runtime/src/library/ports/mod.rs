@@ -27,6 +27,12 @@ fn with_output(port: &Value, body: Procedure) -> Result {
     CURRENT_OUTPUT.with(|current| current.with(port.clone(), || body.call(&[])))
 }
 
+/// Runs `code` with no input, and its output on standard error. The streams then serve another end.
+pub(crate) fn without_standard_streams<T>(code: impl FnOnce() -> T) -> T {
+    let silenced = || CURRENT_OUTPUT.with(|output| output.with(CURRENT_ERROR.with(Parameter::get), code));
+    CURRENT_INPUT.with(|input| input.with(string_port(String::new()), silenced))
+}
+
 fn string_port(text: String) -> Value {
     InputPort::of_bytes(text.into())
 }

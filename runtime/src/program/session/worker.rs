@@ -11,7 +11,7 @@ use std::time::Duration;
 use super::system::{self, Checkpoint};
 use super::{Outcome, Request, file_name, last};
 use crate::program::ending::Ending;
-use crate::program::guard::Guard;
+use crate::program::guard::{Clock, Guard};
 use crate::program::ticker::Ticker;
 use crate::program::{begin, flushed, status_line};
 use crate::raise::{Cause, Fault, Raise, Result};
@@ -22,7 +22,7 @@ const HEARTBEAT: Duration = Duration::from_millis(250);
 
 /// The `main` of the worker. Its arguments are the number of its socket and the folder of the entries.
 pub fn serve() -> ! {
-    drop(begin().unwrap_or_else(|ending| ending.exit()));
+    drop(begin(Clock::On).unwrap_or_else(|ending| ending.exit()));
     match converse() {
         Err(fault) if fault.kind() != io::ErrorKind::BrokenPipe => {
             Ending::new(1, format!("error: the session cannot go on: {fault}\n")).exit()
@@ -64,7 +64,7 @@ fn guarded(request: Request, folder: &Path, socket: &UnixStream) -> io::Result<O
             signal_hook::low_level::exit(1);
         }
     };
-    let threads = (Guard::start()?, Ticker::start(HEARTBEAT, Box::new(beat))?);
+    let threads = (Guard::start(Clock::On)?, Ticker::start(HEARTBEAT, Box::new(beat))?);
     let (outcome, ending) = stack::on_large_stack(|| match flushed(perform(request, folder)) {
         Ok(()) => (Outcome::Done, Ending::default()),
         Err(raise) => {
