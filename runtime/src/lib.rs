@@ -2,6 +2,7 @@
 
 mod collector;
 pub mod explain;
+pub mod factors;
 pub mod graph;
 mod heap;
 #[cfg(feature = "host")]

@@ -1,0 +1,272 @@
+//! Finds an order of elimination that keeps the tables small.
+//!
+//! The trees that hang from the graph go first, leaf by leaf. The rest is ordered by min-fill (Kjærulff,
+//! "Triangulation of graphs", 1990): next is the variable whose neighbours lack the fewest edges among
+//! them. The counts are kept up to date edge by edge, so a sparse graph takes nearly linear time. While
+//! elimination would cost much more than ordering does, other weights and tie-breaks are tried.
+
+use std::collections::BinaryHeap;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::meter::{Interrupt, Meter, Outcome};
+use super::problem::{Cheapest, Lists, Problem};
+use super::tree::Tree;
+
+const MOST_ATTEMPTS: u64 = 32;
+
+/// The tree of a problem that only elimination can solve.
+pub(super) fn narrow_tree(problem: &Problem, meter: &mut Meter) -> Outcome<Tree> {
+    // An order that is somewhat too wide is finished, since another attempt may fit.
+    let tree = tree(problem, &[], meter.log.room * 1e4, meter)?.ok_or(Interrupt::TooWide)?;
+    tree.describe(problem, meter.log);
+    if tree.entries > meter.log.room { Err(Interrupt::TooWide) } else { Ok(tree) }
+}
+
+/// A tree in which the variables flagged as `late` go after all others.
+/// Gives up if a message would have more than `most` entries, and records that unless some are late.
+pub(super) fn tree(problem: &Problem, late: &[bool], most: f64, meter: &mut Meter) -> Outcome<Option<Tree>> {
+    let count = problem.sizes.len();
+    let is_late = |variable: u32| late.get(variable as usize).is_some_and(|&late| late);
+    if count <= 2 {
+        let mut order: Vec<u32> = (0..count as u32).collect();
+        order.sort_by_key(|&variable| (is_late(variable), std::cmp::Reverse(problem.size(variable))));
+        return Ok(Some(Tree::new(problem, order)));
+    }
+    meter.spend(100 * count)?;
+    let neighbours = neighbours(problem);
+    let peeled = peel(&neighbours, count, is_late);
+    if peeled.len() == count {
+        return Ok(Some(Tree::new(problem, peeled)));
+    }
+    let mut best: Option<Tree> = None;
+    let start = meter.work();
+    for attempt in 0..MOST_ATTEMPTS {
+        let most = best.as_ref().map_or(most, |best| best.work.min(most));
+        let mut graph = Graph::new(problem, late, attempt);
+        match graph.order(&neighbours, peeled.clone(), most, meter)? {
+            Ok(order) => {
+                let tree = Tree::new(problem, order);
+                best = best.filter(|best| best.work <= tree.work).or(Some(tree));
+            }
+            Err(variable) if best.is_none() => {
+                if late.is_empty() {
+                    let term = problem.terms.iter().rfind(|term| term.scope.contains(&variable));
+                    let node = &graph.nodes[variable as usize];
+                    let entries = (node.bits.exp2() * problem.size(variable) as f64).round();
+                    meter.log.note_width(node.degree as usize, entries, term.and_then(|term| term.origin));
+                }
+                break;
+            }
+            Err(_) => {}
+        }
+        let spent = (meter.work() - start) as f64;
+        if best.as_ref().is_some_and(|best| {
+            best.work < 4.0 * spent * (1.0 + 1.0 / (attempt + 1) as f64) || best.work > 1e13
+        }) {
+            break;
+        }
+    }
+    Ok(best)
+}
+
+fn neighbours(problem: &Problem) -> Lists {
+    let incidence = problem.incidence();
+    let count = problem.sizes.len();
+    let (mut seen_from, mut pairs) = (vec![u32::MAX; count], Vec::with_capacity(2 * count));
+    for variable in 0..count as u32 {
+        seen_from[variable as usize] = variable;
+        for &other in incidence.of(variable).iter().flat_map(|&term| &problem.terms[term as usize].scope) {
+            if std::mem::replace(&mut seen_from[other as usize], variable) != variable {
+                pairs.push((variable, other));
+            }
+        }
+    }
+    Lists::new(count, pairs.iter().copied())
+}
+
+/// The variables that can go while each has at most one neighbour left.
+fn peel(neighbours: &Lists, count: usize, is_late: impl Fn(u32) -> bool) -> Vec<u32> {
+    let mut degrees: Vec<usize> = (0..count as u32).map(|variable| neighbours.of(variable).len()).collect();
+    let mut order = Vec::with_capacity(count);
+    for late in [false, true] {
+        let is_due = |variable: &u32| is_late(*variable) == late;
+        let mut leaves: Vec<u32> =
+            (0..count as u32).filter(is_due).filter(|&v| degrees[v as usize] <= 1).collect();
+        while let Some(leaf) = leaves.pop() {
+            order.push(leaf);
+            for other in neighbours.of(leaf) {
+                degrees[*other as usize] -= 1;
+                if degrees[*other as usize] == 1 && is_due(other) {
+                    leaves.push(*other);
+                }
+            }
+        }
+        if order.len() < (0..count as u32).filter(is_due).count() {
+            break;
+        }
+    }
+    order
+}
+
+#[derive(Clone, Default)]
+struct Node {
+    /// May still hold variables that are gone.
+    neighbours: Vec<u32>,
+    degree: u32,
+    gone: bool,
+    weight: f64,
+    /// The logarithm of the number of its states.
+    own_bits: f64,
+    /// The sums of the neighbours' weights and bits.
+    around: f64,
+    bits: f64,
+    /// The sum of the products of weights, over the pairs of neighbours that have no edge.
+    fill: f64,
+    /// The score under which it is in the heap. It is out of date while the node is `touched`.
+    score: f64,
+    touched: bool,
+}
+
+struct Graph<'a> {
+    nodes: Vec<Node>,
+    edges: FxHashSet<(u32, u32)>,
+    touched: Vec<u32>,
+    late: &'a [bool],
+    attempt: u64,
+}
+
+impl<'a> Graph<'a> {
+    fn new(problem: &Problem, late: &'a [bool], attempt: u64) -> Self {
+        let node = |&size: &u32| {
+            let weight = if attempt % 2 == 0 { f64::from(size) } else { 1.0 };
+            Node { weight, own_bits: f64::from(size).log2(), ..Node::default() }
+        };
+        let edges = FxHashSet::with_capacity_and_hasher(4 * problem.sizes.len(), FxBuildHasher);
+        Self { nodes: problem.sizes.iter().map(node).collect(), edges, touched: Vec::new(), late, attempt }
+    }
+
+    /// Completes `order`, or gives the variable whose message would have more than `most` entries.
+    fn order(
+        &mut self,
+        neighbours: &Lists,
+        mut order: Vec<u32>,
+        most: f64,
+        meter: &mut Meter,
+    ) -> Outcome<Result<Vec<u32>, u32>> {
+        order.iter().for_each(|&variable| self.nodes[variable as usize].gone = true);
+        for variable in 0..self.nodes.len() as u32 {
+            if !self.nodes[variable as usize].gone {
+                self.touch(variable);
+                for &other in neighbours.of(variable) {
+                    if other < variable && !self.nodes[other as usize].gone {
+                        meter.spend(self.connect(variable, other))?;
+                    }
+                }
+            }
+        }
+        let most_bits = most.log2();
+        let mut heaps = [BinaryHeap::new(), BinaryHeap::new()];
+        loop {
+            meter.spend(100 + 30 * self.touched.len())?;
+            while let Some(variable) = self.touched.pop() {
+                let score = self.score(variable);
+                let node = &mut self.nodes[variable as usize];
+                node.touched = false;
+                // A score that rises is put right when it comes to the top.
+                if score < node.score || node.score == 0.0 {
+                    node.score = score;
+                    let late = self.late.get(variable as usize).is_some_and(|&late| late);
+                    heaps[usize::from(late)].push(Cheapest(score, variable));
+                }
+            }
+            let Some(Cheapest(score, variable)) = heaps.iter_mut().find_map(BinaryHeap::pop) else {
+                return Ok(Ok(order));
+            };
+            let node = &self.nodes[variable as usize];
+            if node.gone || node.score != score {
+                continue;
+            }
+            if self.score(variable) > score {
+                self.nodes[variable as usize].score = 0.0;
+                self.touch(variable);
+            } else if node.bits > most_bits {
+                return Ok(Err(variable));
+            } else {
+                self.eliminate(variable, meter)?;
+                order.push(variable);
+            }
+        }
+    }
+
+    /// Positive. The fill counts most, then the size of the message.
+    fn score(&self, variable: u32) -> f64 {
+        let node = &self.nodes[variable as usize];
+        let noise = match self.attempt {
+            0 | 1 => 0.0,
+            attempt => (FxBuildHasher.hash_one((attempt, variable)) % 1024) as f64 / 1024.0,
+        };
+        (node.fill + 1.0) * (1.0 + noise / 2.0) + node.bits / 1024.0
+    }
+
+    fn touch(&mut self, variable: u32) {
+        if !std::mem::replace(&mut self.nodes[variable as usize].touched, true) {
+            self.touched.push(variable);
+        }
+    }
+
+    /// Adds an edge unless it is there, and gives the work that this took.
+    fn connect(&mut self, a: u32, b: u32) -> usize {
+        if !self.edges.insert((a.min(b), a.max(b))) {
+            return 5;
+        }
+        let (few, many) =
+            if self.nodes[a as usize].degree < self.nodes[b as usize].degree { (a, b) } else { (b, a) };
+        let product = self.nodes[a as usize].weight * self.nodes[b as usize].weight;
+        let mut others = std::mem::take(&mut self.nodes[few as usize].neighbours);
+        others.retain(|&other| !self.nodes[other as usize].gone);
+        let mut common = 0.0;
+        for &other in &others {
+            if self.edges.contains(&(other.min(many), other.max(many))) {
+                common += self.nodes[other as usize].weight;
+                self.nodes[other as usize].fill -= product;
+                self.touch(other);
+            }
+        }
+        let work = 40 + 8 * others.len();
+        self.nodes[few as usize].neighbours = others;
+        for (end, other) in [(a, b), (b, a)] {
+            let Node { weight, own_bits, .. } = self.nodes[other as usize];
+            let node = &mut self.nodes[end as usize];
+            node.fill += weight * (node.around - common);
+            node.around += weight;
+            node.bits += own_bits;
+            node.degree += 1;
+            node.neighbours.push(other);
+        }
+        work
+    }
+
+    fn eliminate(&mut self, variable: u32, meter: &mut Meter) -> Outcome<()> {
+        let mut others = self.nodes[variable as usize].neighbours.clone();
+        others.retain(|&other| !self.nodes[other as usize].gone);
+        for (at, &a) in others.iter().enumerate() {
+            if self.nodes[variable as usize].fill == 0.0 {
+                break;
+            }
+            meter.spend(others[..at].iter().map(|&b| self.connect(a, b)).sum())?;
+        }
+        let Node { weight, own_bits, around, .. } = self.nodes[variable as usize];
+        self.nodes[variable as usize].gone = true;
+        for other in others {
+            let node = &mut self.nodes[other as usize];
+            node.around -= weight;
+            node.fill -= weight * (node.around - (around - node.weight));
+            node.bits -= own_bits;
+            node.degree -= 1;
+            self.touch(other);
+        }
+        Ok(())
+    }
+}

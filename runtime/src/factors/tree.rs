@@ -1,0 +1,86 @@
+//! The bucket tree of an order of elimination (Dechter, "Bucket elimination", 1999).
+//!
+//! Each term waits in the bucket of its first variable to go. Eliminating that variable leaves a message
+//! over the bucket's *separator*, which waits likewise, in the bucket's parent.
+
+use super::meter::Log;
+use super::problem::{Lists, Problem, Scope};
+use super::restrict::PRICE_OF_LISTED;
+
+/// A variable stands for its bucket.
+pub(super) struct Tree {
+    pub order: Vec<u32>,
+    /// In the order of elimination, so that the first is the parent.
+    pub separators: Vec<Scope>,
+    pub terms: Lists,
+    pub children: Lists,
+    /// Roughly what elimination would take, in the units of the meter.
+    pub work: f64,
+    /// The entries of all messages.
+    pub entries: f64,
+}
+
+impl Tree {
+    pub fn new(problem: &Problem, order: Vec<u32>) -> Self {
+        let count = order.len();
+        let mut positions = vec![0; count];
+        order.iter().zip(0u32..).for_each(|(&variable, position)| positions[variable as usize] = position);
+        let position = |variable: &u32| positions[*variable as usize];
+        let first = |scope: &Scope| scope.iter().copied().min_by_key(position).expect("a term has variables");
+        let terms = Lists::new(count, problem.terms.iter().map(|term| first(&term.scope)).zip(0..));
+
+        let mut separators = vec![Scope::new(); count];
+        let (mut work, mut entries) = (0.0, 0.0);
+        for &variable in &order {
+            let mut separator = std::mem::take(&mut separators[variable as usize]);
+            let mut density = 1.0;
+            for term in terms.of(variable).iter().map(|&term| &problem.terms[term as usize]) {
+                separator.extend(term.scope.iter().copied().filter(|&other| other != variable));
+                if term.costs.listed.is_some() {
+                    let listed = PRICE_OF_LISTED * term.costs.values.len() as f64;
+                    density = (listed / problem.volume(&term.scope)).min(density);
+                }
+            }
+            separator.sort_unstable_by_key(position);
+            separator.dedup();
+            if let Some((&parent, rest)) = separator.split_first() {
+                separators[parent as usize].extend_from_slice(rest);
+            }
+            let volume = problem.volume(&separator);
+            entries += volume;
+            work += volume * (1.0 + density * problem.size(variable) as f64);
+            separators[variable as usize] = separator;
+        }
+        let edges = order.iter().filter_map(|&child| Some((*separators[child as usize].first()?, child)));
+        let children = Lists::new(count, edges);
+        Self { order, separators, terms, children, work, entries }
+    }
+
+    pub fn separator(&self, variable: u32) -> &[u32] {
+        &self.separators[variable as usize]
+    }
+
+    /// Records the width, and the largest bucket.
+    pub fn describe(&self, problem: &Problem, log: &mut Log) {
+        for &variable in &self.order {
+            let separator = self.separator(variable);
+            let entries = problem.volume(separator) * problem.size(variable) as f64;
+            let origin = (entries > log.structure.entries).then(|| self.origin(problem, variable));
+            log.note_width(separator.len(), entries, origin.flatten());
+        }
+    }
+
+    /// The origin of the largest term in a bucket or, if it holds only messages, in the nearest one below.
+    fn origin(&self, problem: &Problem, mut variable: u32) -> Option<u32> {
+        loop {
+            let terms = self.terms.of(variable).iter().map(|&term| &problem.terms[term as usize]);
+            if let Some(term) =
+                terms.filter(|term| term.origin.is_some()).max_by_key(|term| term.costs.values.len())
+            {
+                return term.origin;
+            }
+            variable =
+                *self.children.of(variable).iter().max_by_key(|&&child| self.separator(child).len())?;
+        }
+    }
+}
