@@ -96,6 +96,12 @@ pub enum Command {
         #[command(flatten)]
         tuning: Tuning,
     },
+    /// Be the language server of an editor, on standard input and output
+    Lsp {
+        /// Changes nothing; some editors always pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print the manual's entry for a built-in name
     Doc {
         /// A procedure or a form, such as `observe`

@@ -4,6 +4,7 @@ mod arguments;
 mod cache;
 mod executable;
 mod explain;
+mod lsp;
 mod manual;
 mod notice;
 mod output;
@@ -77,6 +78,7 @@ fn perform(command: Command) -> Result<ExitCode> {
         }
         #[cfg(unix)]
         Command::Repl { file, settings } => return repl::repl(file, &settings),
+        Command::Lsp { .. } => return lsp::serve(),
         Command::Check { files, json } => return Ok(each(&files, |file| check(file, json))),
         Command::Test { files, tuning } => return Ok(each(&files, |file| test(file, &tuning))),
         Command::Build { program, output, product } => build(program, product.purpose(), output)?,

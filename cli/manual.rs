@@ -20,18 +20,23 @@ struct Chapter {
     entries: Vec<Entry>,
 }
 
-struct Entry {
+/// What the reference says of a name.
+pub struct Entry {
     /// The name, then any aliases.
-    names: Vec<&'static str>,
+    pub names: Vec<&'static str>,
     /// The ways to use it, one to a line.
-    usage: String,
+    pub usage: String,
     text: String,
+}
+
+/// Every entry.
+pub fn entries() -> Vec<Entry> {
+    chapters().into_iter().flat_map(|chapter| chapter.entries).collect()
 }
 
 /// The entry for `name`, as plain text.
 pub fn entry(name: &str) -> Result<String> {
-    let chapters = chapters();
-    let entries: Vec<_> = chapters.iter().flat_map(|chapter| &chapter.entries).collect();
+    let entries = entries();
     let entry = entries.iter().find(|entry| entry.names.contains(&name));
     let entry =
         entry.ok_or_else(|| anyhow!("`{name}` is not a built-in name: {}", advice(name, &entries)))?;
@@ -40,7 +45,7 @@ pub fn entry(name: &str) -> Result<String> {
 }
 
 /// What to look up instead of `name`: the forms that it is a word of, then the names that are like it.
-fn advice(name: &str, entries: &[&Entry]) -> String {
+fn advice(name: &str, entries: &[Entry]) -> String {
     let is_word_of = |entry: &Entry| {
         (name == "exc" || name.starts_with("#:"))
             && entry.usage.split([' ', ')', '\n']).any(|word| word == name)
@@ -135,7 +140,8 @@ impl Entry {
         Some(Self { names, usage: format!("({})", words.join(" ")), text: lines.join("\n") })
     }
 
-    fn description(&self) -> String {
+    /// The text, and the aliases.
+    pub fn description(&self) -> String {
         match &self.names[1..] {
             [] => self.text.clone(),
             aliases => format!("{} Also called `{}`.", self.text, aliases.join("`, `")),

@@ -187,14 +187,8 @@ fn function(name: &Ident, index: usize, export: &Export, sources: &Sources) -> T
 
 /// The comment on the lines just above a definition, with nothing that rustdoc would run as a test.
 fn comment_above(export: &Export, sources: &Sources) -> Vec<String> {
-    let before = &sources[export.span.file].text[..export.span.start as usize];
-    let lines = before.rsplit('\n').skip(1).map_while(|line| line.trim_start().strip_prefix(';'));
-    let plain = |line: &str| {
-        format!(" {}", line.trim_start_matches(';').trim().replace("```", "").replace("~~~", ""))
-    };
-    let mut comment: Vec<_> = lines.map(plain).collect();
-    comment.reverse();
-    comment
+    let plain = |line: &str| format!(" {}", line.replace("```", "").replace("~~~", ""));
+    sources.comment_above(export.span).into_iter().map(plain).collect()
 }
 
 /// `text` with its control characters escaped. In a doc comment, rustc refuses some of them.

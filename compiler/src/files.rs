@@ -103,6 +103,11 @@ pub fn read_source(input: impl Read) -> io::Result<String> {
     })
 }
 
+/// The path that `(require "request")` means in the file at `from`.
+pub fn beside(from: &str, request: &str) -> PathBuf {
+    Path::new(from).with_file_name("").join(request)
+}
+
 /// Reads the files that a program requires, and remembers them.
 #[derive(Debug, Default)]
 pub struct FileLoader {
@@ -111,7 +116,7 @@ pub struct FileLoader {
 
 impl Loader for FileLoader {
     fn load(&mut self, from: &str, request: &str) -> io::Result<Loaded> {
-        let file = SourceFile::read(Path::new(from).with_file_name("").join(request))?;
+        let file = SourceFile::read(beside(from, request))?;
         let loaded = Loaded { path: file.path.display().to_string(), text: file.text.clone() };
         self.loaded.push(file);
         Ok(loaded)

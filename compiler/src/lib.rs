@@ -6,6 +6,7 @@ mod check;
 mod code;
 mod cps;
 pub mod diagnostic;
+pub mod editor;
 pub mod embed;
 pub mod expand;
 pub mod files;

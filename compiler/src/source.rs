@@ -63,6 +63,15 @@ impl Sources {
         format!("{}:{line}:{column}", self[span.file].path)
     }
 
+    /// The lines of the comment just above the line on which `span` starts, less their semicolons.
+    pub fn comment_above(&self, span: Span) -> Vec<&str> {
+        let before = &self[span.file].text[..span.start as usize];
+        let lines = before.rsplit('\n').skip(1).map_while(|line| line.trim_start().strip_prefix(';'));
+        let mut comment: Vec<_> = lines.map(|line| line.trim_start_matches(';').trim()).collect();
+        comment.reverse();
+        comment
+    }
+
     /// The line and the column at which `span` starts, counted from 1.
     pub fn position(&self, span: Span) -> (u32, u32) {
         let file = &self[span.file];

@@ -17,6 +17,7 @@ type Clauses<'a> = Vec<[&'a Syntax; 2]>;
 impl Expander<'_> {
     /// Expands an expression, noting any mistakes.
     pub(super) fn expression(&mut self, form: &Syntax) -> Expr {
+        self.look_around(form.span);
         let result = self.nested(form.span, |this| this.try_expression(form));
         self.recover(result).unwrap_or_else(|| constant((), form.span))
     }

@@ -19,7 +19,7 @@ const COST_OF_USE: usize = 8;
 pub struct Macro {
     name: Name,
     /// Where its name is bound.
-    span: Span,
+    pub(super) span: Span,
     rules: Vec<Rule>,
     scope: Scope,
     /// Whether the prelude wrote its rules.

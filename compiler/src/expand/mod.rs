@@ -27,6 +27,7 @@ mod print;
 mod procedure;
 mod quote;
 mod scope;
+pub(crate) mod survey;
 mod template;
 mod unbound;
 
@@ -122,6 +123,8 @@ struct Expander<'a> {
     /// The top-level items of the user's modules.
     items: Vec<Item>,
     errors: Errors,
+    /// Only while an editor asks about a cursor.
+    lookout: Option<survey::Lookout>,
     depth: u32,
     work: usize,
 }
@@ -167,6 +170,7 @@ impl<'a> Expander<'a> {
             cores: FxHashMap::default(),
             items: Vec::new(),
             errors: Errors::default(),
+            lookout: None,
             depth: 0,
             work: 0,
         }

@@ -33,7 +33,7 @@ impl Expander<'_> {
         Vec::new()
     }
 
-    fn run_with_submodule(&mut self, module: ModuleId, name: &str) {
+    pub(super) fn run_with_submodule(&mut self, module: ModuleId, name: &str) {
         self.instantiate(module);
         if let Some(&submodule) = self.modules[module].submodules.get(&Name::new(name)) {
             self.instantiate(submodule);

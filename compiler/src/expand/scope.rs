@@ -146,6 +146,12 @@ impl Scopes {
         self.frames.bound.iter().flatten()
     }
 
+    /// The same, each with what it means here and the place where it is bound, the innermost first.
+    pub fn local_bindings(&self) -> impl Iterator<Item = (&Id, &Binding, Span)> {
+        let bound = self.frames.bound.iter().rev().flatten();
+        bound.filter_map(|id| self.local(id, self.current()).map(|local| (id, &local.binding, local.span)))
+    }
+
     fn local(&self, id: &Id, scope: Scope) -> Option<&Local> {
         let stack = if scope.depth == 0 { None } else { self.frames.stacks.get(id) }?;
         stack[..stack.partition_point(|local| local.depth <= scope.depth)].last()
@@ -209,6 +215,7 @@ impl Expander<'_> {
                 .with_hint("rename one of them");
             self.errors.ordinary.push(error);
         }
+        self.look_around(span);
         Ok(())
     }
 

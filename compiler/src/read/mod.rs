@@ -4,12 +4,14 @@
 //! so `'x` comes out as `(quote x)`, and `(a . f . b)` as `(f a b)`.
 
 mod atom;
+mod salvage;
 mod syntax;
 
 use pest::Parser;
 use ranked_runtime::read::undot;
 
 pub(crate) use atom::word;
+pub(crate) use salvage::salvage;
 pub use syntax::{Context, Datum, Elements, Id, Name, Pair, Shape, Syntax};
 
 use crate::diagnostic::Diagnostic;
@@ -40,15 +42,19 @@ pub fn file(file: FileId, sources: &Sources) -> Result<Vec<Syntax>> {
 
 /// The forms in a part of a file.
 pub(crate) fn forms(part: Span, sources: &Sources) -> Result<Vec<Syntax>> {
+    let mut reader = Reader::new(sources);
+    tokens(part, sources)?.try_for_each(|(rule, span)| reader.take(rule, span))?;
+    Ok(reader.forms)
+}
+
+fn tokens(part: Span, sources: &Sources) -> Result<impl Iterator<Item = (Rule, Span)>> {
     // pest guards its recursion by asking `stacker`, which only knows the stacks that it made.
     let tokens = stacker::grow(TOKENISER_STACK, || Grammar::parse(Rule::file, sources.text(part)))
         .map_err(|_| Diagnostic::new(Span { end: part.start, ..part }, "comments are nested too deeply"))?;
-    let mut reader = Reader { sources, open: Vec::new(), forms: Vec::new(), suspect: None };
-    for token in tokens {
+    Ok(tokens.map(move |token| {
         let (start, end) = (token.as_span().start() as u32, token.as_span().end() as u32);
-        reader.take(token.as_rule(), Span { start: part.start + start, end: part.start + end, ..part })?;
-    }
-    Ok(reader.forms)
+        (token.as_rule(), Span { start: part.start + start, end: part.start + end, ..part })
+    }))
 }
 
 struct Reader<'a> {
@@ -73,7 +79,11 @@ struct List {
     dots: Vec<(Span, usize)>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(sources: &'a Sources) -> Self {
+        Self { sources, open: Vec::new(), forms: Vec::new(), suspect: None }
+    }
+
     fn take(&mut self, rule: Rule, span: Span) -> Result<()> {
         let text = self.sources.text(span);
         match rule {
@@ -129,7 +139,11 @@ impl Reader<'_> {
             return Err(Diagnostic::new(token, format!("expected `{expected}`, but found `{found}`"))
                 .with_label(opener, format!("this `{opening}` is still open")));
         }
-        let span = Span { end: token.end, ..opener };
+        self.deliver_list(opener, list, token.end)
+    }
+
+    fn deliver_list(&mut self, opener: Span, list: List, end: u32) -> Result<()> {
+        let (opening, span) = (self.sources.text(opener), Span { end, ..opener });
         let list = list.finish(span)?;
         let shapes = [Shape::Vector, Shape::Hash, Shape::HashEqv, Shape::HashEq, Shape::Prefab];
         let form = match shapes.into_iter().find(|shape| shape.prefix() == &opening[..opening.len() - 1]) {
