@@ -9,6 +9,7 @@ use serde::de::{DeserializeOwned, Deserializer};
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::deserialize::Reader;
+use super::inquiry::Inquiry;
 use super::serialize::{SYMBOL, Writer};
 use super::{Error, Ranking};
 use crate::procedure::{Arity, Code};
@@ -55,7 +56,7 @@ impl<T: Serialize> IntoValue<Data> for T {
 
 impl<T: DeserializeOwned> FromValue for T {
     fn from_value(value: &Value) -> Result<Self, Error> {
-        on_large_stack(|| T::deserialize(Reader::new(value)))
+        on_large_stack(|| Inquiry::settle(|inquiry| T::deserialize(Reader::new(value, inquiry))))
     }
 }
 

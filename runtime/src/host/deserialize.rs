@@ -1,44 +1,54 @@
 //! From Scheme values to Rust data, through serde.
 
-use serde::de::value::StrDeserializer;
+use serde::de::value::{BytesDeserializer, StrDeserializer};
 use serde::de::{self, DeserializeSeed, Deserializer, Expected, IntoDeserializer, Visitor};
 
 use super::Error;
+use super::inquiry::{Falsehood, Inquiry, is_copy, is_name, resolve};
+use crate::library::bytes::Bytes;
+use crate::library::paths::Path;
 use crate::number;
-use crate::value::{Boxed, Table, Value, View};
+use crate::value::{Sense, Table, Value, View, mix};
 
 /// How deeply a value may nest. This also ends the reading of one that contains itself.
 const DEEPEST: usize = 4096;
+/// A longer list is taken for no tuple.
+const LONGEST_TUPLE: usize = 12;
+/// A table with more keys is taken for no struct.
+const MOST_FIELDS: usize = 128;
 
 /// Reads one value.
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'a> {
     value: &'a Value,
     depth: usize,
+    /// Values that stand alike, in tables with the same keys, agree on this.
+    place: u32,
+    inquiry: &'a Inquiry,
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(value: &'a Value) -> Self {
-        Self { value, depth: 0 }
+    pub(super) fn new(value: &'a Value, inquiry: &'a Inquiry) -> Self {
+        Self { value, depth: 0, place: 0, inquiry }
     }
 
-    fn part(self, value: &Value) -> Result<Reader<'_>, Error> {
+    fn part(self, value: &'a Value) -> Result<Self, Error> {
         if self.depth == DEEPEST {
             return Err(Error::mismatch(format_args!("the value is nested more than {DEEPEST} deep")));
         }
-        Ok(Reader { value, depth: self.depth + 1 })
+        Ok(Self { value, depth: self.depth + 1, ..self })
     }
 
     fn mismatch(self, expected: &dyn Expected) -> Error {
         Error::mismatch(format_args!("expected {expected}, found {}", self.value.brief()))
     }
 
-    /// The text of a symbol or a string.
+    /// The text of a symbol, a string or a path.
     fn name(self) -> Option<String> {
         match self.value.view() {
             View::Symbol(symbol) => Some(symbol.0.to_string()),
             View::Str(text) => Some(text.text()),
-            _ => None,
+            _ => self.value.as_opaque::<Path>()?.0.to_str().map(String::from),
         }
     }
 
@@ -53,15 +63,9 @@ impl<'a> Reader<'a> {
             }
             View::Vector(vector) => vector.iter().collect(),
             View::Values(results) => results.fields.to_vec(),
-            View::Struct(instance) => {
-                let field = |(field, &mutable): (&Value, &bool)| match field.get::<Boxed>() {
-                    Some(cell) if mutable => cell.slot.get(),
-                    _ => field.clone(),
-                };
-                instance.fields.iter().zip(&instance.head.mutable).map(field).collect()
-            }
+            View::Struct(instance) => instance.head.contents(instance.fields).collect(),
             View::Table(set) if set.is_set => set.keys().collect(),
-            _ => return None,
+            _ => self.value.as_opaque::<Bytes>()?.get().iter().map(|&byte| i64::from(byte).into()).collect(),
         })
     }
 
@@ -89,16 +93,11 @@ impl<'a> Reader<'a> {
         visitor: V,
     ) -> Result<V::Value, Error> {
         let entries = self.entries().ok_or_else(|| self.mismatch(&visitor))?;
-        visitor.visit_map(Entries { whole: self, entries: &entries, read: 0, fields })
+        let shape = entries.iter().fold(0, |shape, (key, _)| shape ^ key.hash_in(Sense::Equal));
+        let (probes, probe) = (Vec::new().into_iter(), None);
+        let whole = Self { place: if entries.len() <= MOST_FIELDS { shape } else { self.place }, ..self };
+        visitor.visit_map(Entries { whole, entries: &entries, read: 0, fields, probes, probe })
     }
-}
-
-/// The Rust name that a Scheme name stands for: itself, or else the one that differs from it only in
-/// case, `-` and `_`.
-fn resolve<'a>(name: &'a str, known: &[&'a str]) -> StrDeserializer<'a, Error> {
-    let letters = |name: &'a str| name.chars().filter(|c| !"-_".contains(*c)).flat_map(char::to_lowercase);
-    let alike = known.iter().find(|&&rust| !known.contains(&name) && letters(rust).eq(letters(name)));
-    alike.map_or(name, |rust| rust).into_deserializer()
 }
 
 /// Defines the methods for types that are read from the values that match a pattern.
@@ -119,6 +118,11 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         match self.value.view() {
             View::Void => visitor.visit_unit(),
+            View::Bool(false) if is_copy::<V::Value>() => match self.inquiry.falsehood(self.place) {
+                Falsehood::False => visitor.visit_bool(false),
+                Falsehood::None => visitor.visit_none(),
+                Falsehood::Probe(probe) => visitor.visit_bytes(&probe),
+            },
             View::Bool(truth) => visitor.visit_bool(truth),
             View::Char(c) => visitor.visit_char(c),
             View::Small(n) => visitor.visit_i64(n),
@@ -132,10 +136,12 @@ impl<'de> Deserializer<'de> for Reader<'_> {
                 }
             }
             View::Float(_) | View::Ratio(_) => self.deserialize_f64(visitor),
-            View::Symbol(symbol) => visitor.visit_str(&symbol.0),
-            View::Str(text) => visitor.visit_string(text.text()),
             View::Table(table) if !table.is_set => self.deserialize_map(visitor),
-            _ => self.deserialize_seq(visitor),
+            _ => match self.name() {
+                Some(name) if is_name::<V::Value>() => visitor.visit_str(self.inquiry.variant(&name)),
+                Some(text) => visitor.visit_string(text),
+                None => self.deserialize_seq(visitor),
+            },
         }
     }
 
@@ -143,7 +149,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         View::Void => deserialize_unit;
         View::Bool(_) => deserialize_bool;
         View::Char(_) => deserialize_char;
-        View::Symbol(_) | View::Str(_) => deserialize_str deserialize_string deserialize_identifier;
+        View::Symbol(_) | View::Str(_) => deserialize_identifier;
         View::Small(_) | View::Big(_) =>
             deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_i128
             deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128;
@@ -152,7 +158,19 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     serde::forward_to_deserialize_any!(bytes byte_buf);
 
     fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        self.deserialize_f64(visitor)
+        match number::to_f64(self.value) {
+            Some(x) if x.is_finite() == (x as f32).is_finite() => visitor.visit_f64(x),
+            _ => Err(self.mismatch(&visitor)),
+        }
+    }
+
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        self.deserialize_string(visitor)
+    }
+
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        let text = self.name().ok_or_else(|| self.mismatch(&visitor))?;
+        visitor.visit_string(text)
     }
 
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -215,11 +233,12 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         let mut fields = self.elements().unwrap_or_default();
         let name = match self.value.view() {
             View::Struct(instance) => Some(instance.head.name.to_string()),
-            View::Pair(_) => Reader::new(&fields.remove(0)).name(),
+            View::Pair(_) => self.part(&fields.remove(0))?.name(),
             _ => self.name(),
         };
         let name = name.ok_or_else(|| self.mismatch(&visitor))?;
-        visitor.visit_enum(Variant { whole: self, name: resolve(&name, variants), fields: &fields })
+        let name = resolve(&name, variants).into_deserializer();
+        visitor.visit_enum(Variant { whole: self, name, fields: &fields })
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -240,7 +259,11 @@ impl<'de> de::SeqAccess<'de> for Elements<'_> {
         let index = self.read;
         let Some(element) = self.elements.get(index) else { return Ok(None) };
         self.read += 1;
-        seed.deserialize(self.whole.part(element)?).map(Some).map_err(|error| error.inside(index))
+        let place =
+            mix(self.whole.place, if self.elements.len() <= LONGEST_TUPLE { index as u64 } else { 0 });
+        seed.deserialize(Reader { place, ..self.whole.part(element)? })
+            .map(Some)
+            .map_err(|error| error.inside(index))
     }
 
     fn size_hint(&self) -> Option<usize> {
@@ -254,24 +277,49 @@ struct Entries<'a> {
     read: usize,
     /// The names of the fields, if this is to be a struct.
     fields: &'static [&'static str],
+    /// The spellings that are still to stand in for the last key, each with its probe.
+    probes: std::vec::IntoIter<(String, Vec<u8>)>,
+    /// What stands in for the next value.
+    probe: Option<Vec<u8>>,
 }
 
 impl<'de> de::MapAccess<'de> for Entries<'_> {
     type Error = Error;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
+        let as_key = |seed: S, name: &str| seed.deserialize(name.into_deserializer()).map(Some);
+        if let Some((spelling, probe)) = self.probes.next() {
+            self.probe = Some(probe);
+            return as_key(seed, &spelling);
+        }
         let Some((key, _)) = self.entries.get(self.read) else { return Ok(None) };
-        let key = self.whole.part(key)?;
-        match key.name().filter(|_| !self.fields.is_empty()) {
-            Some(name) => seed.deserialize(resolve(&name, self.fields)).map(Some),
-            None => seed.deserialize(key).map(Some),
+        let reader = self.whole.part(key)?;
+        if !self.fields.is_empty()
+            && let Some(name) = reader.name()
+        {
+            return as_key(seed, resolve(&name, self.fields));
+        }
+        let may_be_field = self.entries.len() <= MOST_FIELDS && is_name::<S::Value>();
+        match key.as_symbol().filter(|_| may_be_field).map(|name| (name, reader.inquiry.field(name))) {
+            None => seed.deserialize(reader).map(Some),
+            Some((_, Some(spelling))) => as_key(seed, spelling),
+            Some((name, None)) => {
+                self.read += 1;
+                self.probes = reader.inquiry.field_probes(name).into_iter();
+                self.next_key_seed(seed)
+            }
         }
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
+        if let Some(probe) = self.probe.take() {
+            return seed.deserialize(BytesDeserializer::new(&probe));
+        }
         let (key, value) = self.entries.get(self.read).ok_or_else(|| Error::mismatch("the map has ended"))?;
         self.read += 1;
-        seed.deserialize(self.whole.part(value)?).map_err(|error| error.inside(key.brief()))
+        let own = if self.entries.len() <= MOST_FIELDS { key.hash_in(Sense::Equal) } else { 0 };
+        let reader = Reader { place: mix(self.whole.place, own.into()), ..self.whole.part(value)? };
+        seed.deserialize(reader).map_err(|error| error.inside(key.brief()))
     }
 }
 

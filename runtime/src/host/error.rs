@@ -2,6 +2,9 @@
 
 use std::fmt::{self, Display};
 
+use serde::de::{self, Expected, Unexpected};
+
+use super::inquiry::{note_refusal, note_unknown};
 use crate::program;
 use crate::raise::{Cause, Fault, Raise};
 use crate::value::{Opaque, Value};
@@ -106,9 +109,30 @@ impl serde::ser::Error for Error {
     }
 }
 
-impl serde::de::Error for Error {
+/// The messages are those of serde's own error.
+impl de::Error for Error {
     fn custom<T: Display>(message: T) -> Self {
         Self::mismatch(message)
+    }
+
+    fn invalid_type(given: Unexpected, expected: &dyn Expected) -> Self {
+        note_refusal(given);
+        Self::mismatch(de::value::Error::invalid_type(given, expected))
+    }
+
+    fn invalid_value(given: Unexpected, expected: &dyn Expected) -> Self {
+        note_refusal(given);
+        Self::mismatch(de::value::Error::invalid_value(given, expected))
+    }
+
+    fn unknown_variant(name: &str, known: &'static [&'static str]) -> Self {
+        note_unknown(name, known);
+        Self::mismatch(de::value::Error::unknown_variant(name, known))
+    }
+
+    fn unknown_field(name: &str, known: &'static [&'static str]) -> Self {
+        note_unknown(name, known);
+        Self::mismatch(de::value::Error::unknown_field(name, known))
     }
 }
 

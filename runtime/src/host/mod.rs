@@ -9,6 +9,7 @@ mod convert;
 mod deserialize;
 mod error;
 mod explain;
+mod inquiry;
 mod ranking;
 mod serialize;
 

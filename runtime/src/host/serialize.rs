@@ -17,6 +17,13 @@ pub(super) struct Writer;
 /// Collects the elements of a list.
 pub(super) struct ListWriter(Vec<Value>);
 
+/// Collects the name and the fields of a variant.
+pub(super) struct VariantWriter {
+    parts: ListWriter,
+    /// A field that has been left out.
+    skipped: Option<&'static str>,
+}
+
 /// Collects the entries of a hash table.
 pub(super) struct TableWriter(Vec<(Value, Value)>);
 
@@ -35,7 +42,7 @@ impl Serializer for Writer {
     type SerializeTuple = ListWriter;
     type SerializeTupleStruct = ListWriter;
     type SerializeTupleVariant = ListWriter;
-    type SerializeStructVariant = ListWriter;
+    type SerializeStructVariant = VariantWriter;
     type SerializeMap = TableWriter;
     type SerializeStruct = TableWriter;
 
@@ -44,7 +51,13 @@ impl Serializer for Writer {
         serialize_i8(i8 => i64) serialize_i16(i16 => i64) serialize_i32(i32 => i64) serialize_i64(i64 => Value)
         serialize_u8(u8 => i64) serialize_u16(u16 => i64) serialize_u32(u32 => i64) serialize_u64(u64 => Value)
         serialize_i128(i128 => BigInt) serialize_u128(u128 => BigInt)
-        serialize_f32(f32 => f64) serialize_f64(f64 => Value)
+        serialize_f64(f64 => Value)
+    }
+
+    /// The float that is written with the same digits, so that `0.1f32` is a model's `0.1`.
+    fn serialize_f32(self, x: f32) -> Written {
+        let alike = format!("{x:e}").parse::<f64>().ok().filter(|&wide| wide as f32 == x);
+        Ok(alike.unwrap_or(x.into()).into())
     }
 
     fn serialize_bytes(self, bytes: &[u8]) -> Written {
@@ -110,8 +123,14 @@ impl Serializer for Writer {
         Ok(ListWriter(vec![Value::symbol(variant)]))
     }
 
-    fn serialize_struct_variant(self, _: &str, _: u32, variant: &str, _: usize) -> Result<ListWriter, Error> {
-        Ok(ListWriter(vec![Value::symbol(variant)]))
+    fn serialize_struct_variant(
+        self,
+        _: &str,
+        _: u32,
+        variant: &str,
+        _: usize,
+    ) -> Result<VariantWriter, Error> {
+        Ok(VariantWriter { parts: ListWriter(vec![Value::symbol(variant)]), skipped: None })
     }
 
     fn serialize_map(self, _: Option<usize>) -> Result<TableWriter, Error> {
@@ -124,12 +143,12 @@ impl Serializer for Writer {
 }
 
 macro_rules! list_writers {
-    ($($trait:ident::$method:ident($($name:ty)?))*) => {$(
+    ($($trait:ident::$method:ident)*) => {$(
         impl ser::$trait for ListWriter {
             type Ok = Value;
             type Error = Error;
 
-            fn $method<T: Serialize + ?Sized>(&mut self, $(_: $name,)? element: &T) -> Result<(), Error> {
+            fn $method<T: Serialize + ?Sized>(&mut self, element: &T) -> Result<(), Error> {
                 self.0.push(element.serialize(Writer)?);
                 Ok(())
             }
@@ -142,11 +161,35 @@ macro_rules! list_writers {
 }
 
 list_writers! {
-    SerializeSeq::serialize_element()
-    SerializeTuple::serialize_element()
-    SerializeTupleStruct::serialize_field()
-    SerializeTupleVariant::serialize_field()
-    SerializeStructVariant::serialize_field(&'static str)
+    SerializeSeq::serialize_element
+    SerializeTuple::serialize_element
+    SerializeTupleStruct::serialize_field
+    SerializeTupleVariant::serialize_field
+}
+
+impl ser::SerializeStructVariant for VariantWriter {
+    type Ok = Value;
+    type Error = Error;
+
+    fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Result<(), Error> {
+        match self.skipped {
+            None => ser::SerializeSeq::serialize_element(&mut self.parts, value),
+            Some(skipped) => Err(Error::mismatch(format_args!(
+                "the fields of `{}` go in by position, so `{name}` cannot follow `{skipped}`, which was \
+                 skipped; drop `skip_serializing_if`, or give the enum a `tag`",
+                self.parts.0[0]
+            ))),
+        }
+    }
+
+    fn skip_field(&mut self, name: &'static str) -> Result<(), Error> {
+        self.skipped = Some(name);
+        Ok(())
+    }
+
+    fn end(self) -> Written {
+        ser::SerializeSeq::end(self.parts)
+    }
 }
 
 impl ser::SerializeMap for TableWriter {
@@ -154,7 +197,12 @@ impl ser::SerializeMap for TableWriter {
     type Error = Error;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Error> {
-        self.0.push((key.serialize(Writer)?, Value::VOID));
+        // A struct that has a `flatten` comes as a map, and only its keys are of the type `str` itself.
+        let key = match std::any::type_name::<T>() {
+            "str" => Writer.serialize_newtype_struct(SYMBOL, key)?,
+            _ => key.serialize(Writer)?,
+        };
+        self.0.push((key, Value::VOID));
         Ok(())
     }
 
