@@ -41,11 +41,11 @@ pub(crate) fn upcase(c: char) -> char {
     capitals.next().filter(|_| capitals.len() == 0).unwrap_or(c)
 }
 
-fn downcase(c: char) -> char {
+pub(crate) fn downcase(c: char) -> char {
     if c.is_ascii() { c.to_ascii_lowercase() } else { c.to_lowercase().next().unwrap_or(c) }
 }
 
-fn foldcase(c: char) -> char {
+pub(crate) fn foldcase(c: char) -> char {
     downcase(upcase(c))
 }
 

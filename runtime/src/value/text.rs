@@ -1,6 +1,6 @@
 //! Strings, symbols and keywords.
 
-use std::cell::{Cell, Ref, RefCell, RefMut};
+use std::cell::{Ref, RefCell, RefMut};
 use std::hash::BuildHasher;
 use std::thread::LocalKey;
 
@@ -14,7 +14,6 @@ use crate::heap::prepare_thread;
 pub struct Str {
     /// The characters. They are borrowed mutably only for the moment of a `string-set!`.
     chars: RefCell<Box<[char]>>,
-    edits: Cell<u32>,
     /// Whether `string-set!` is allowed.
     pub mutable: bool,
 }
@@ -23,7 +22,7 @@ impl Str {
     /// A string of `chars`.
     #[inline]
     pub fn new(chars: Box<[char]>, mutable: bool) -> Self {
-        Self { chars: RefCell::new(chars), edits: Cell::new(0), mutable }
+        Self { chars: RefCell::new(chars), mutable }
     }
 
     /// The characters.
@@ -40,13 +39,7 @@ impl Str {
     /// The characters, to be changed.
     #[inline]
     pub(crate) fn edit(&self) -> RefMut<'_, Box<[char]>> {
-        self.edits.set(self.edits.get().wrapping_add(1));
         self.chars.borrow_mut()
-    }
-
-    /// A number that stays the same for as long as the characters do.
-    pub(crate) fn edition(&self) -> u32 {
-        self.edits.get()
     }
 }
 

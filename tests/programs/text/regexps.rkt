@@ -15,5 +15,11 @@
 (show (regexp-replace #rx"(a)(b)" "abab" "\\2\\1&\\&\\\\") (regexp-replace* #rx"" "ab" "-")
       (regexp-replace* #px"(\\w)(\\w*)" "one two" (λ (all first rest) (string-append (string-upcase first) rest)))
       (regexp-replaces "ab" '([#rx"a" "b"] [#rx"b" "c"])))
-(for/list ([source '("(" ")" "[a" "*" "a{2" "\\q" "[b-a]")])
+(for/list ([source '("(" ")" "[a" "*" "a{2" "\\q" "[b-a]" "(a*)+" "(?<=a+)b" "a**")])
   (with-handlers ([exn:fail:contract? (λ (e) 'refused)]) (pregexp source)))
+
+;; Counts within counts, groups that took no part, conditionals, and what follows an empty match.
+(show (regexp-match #px"^(?:(?:x{2,3}){1,2}-?){3}$" "xxxxxx") (regexp-match #px"(q)?z\\1" "z") (regexp-match #px"(?:(a)|(b))+" "ab")
+      (regexp-match* #px"(<)?\\w+(?(1)>|;)" "<a> b; <c") (regexp-match #px"(?(?<!x)y|z)" "xyxz") (regexp-match #px"(?<=(a{1,2}))b" "aab"))
+(show (regexp-match* #px"|é" "éé") (regexp-replace* #px"|é" "éé" "-") (regexp-match #px"(?i:[[:lower:]]\\p{Ll}[d-f])" "AaD aAD aaD")
+      (regexp-match #px"(?i:(k)\\1)" "kK") (regexp-match #px"[^\\W\\d]+" "é1ab"))

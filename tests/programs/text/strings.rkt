@@ -32,3 +32,4 @@
 (message (λ () (string-set! "abc" 0 #\x)))
 (message (λ () (format "~a ~a" 1)))
 (message (λ () (string-length (range 200))))
+(list (~r 2.675 #:precision 2) (~r 0.285 #:precision 2) (~r 0.3 #:precision 20) (~r 9.9996) (~r 1e22) (~r 0.285 #:notation 'exponential #:precision 1))

@@ -1,7 +1,8 @@
-//! `~r`: a rational number in positional or exponential notation. Floats count as the exact
-//! numbers that they are, and a tie is rounded away from zero.
+//! `~r`: a rational number in positional or exponential notation. A tie is rounded away from zero.
+//! Racket scales the fraction of a positional float as a float, so 0.175 counts as a tie.
 
 use num_bigint::{BigInt, BigUint};
+use num_traits::{FromPrimitive, ToPrimitive};
 
 use super::Padding;
 use crate::library::strings::allowed_length;
@@ -19,6 +20,8 @@ struct Rational {
     negative: bool,
     numerator: BigUint,
     denominator: BigUint,
+    /// The magnitude, if the number is a float.
+    float: Option<f64>,
 }
 
 #[derive(Clone, Copy)]
@@ -78,7 +81,8 @@ arguments! {
         let Fraction { numer, denom } = Number::of(value)?.to_fraction().ok()?;
         let (numerator, denominator) = (numer.into_owned(), denom.into_owned());
         let negative = numerator < BigInt::ZERO || value.as_float().is_some_and(f64::is_sign_negative);
-        Some(Rational { negative, numerator: numerator.into_parts().1, denominator: denominator.into_parts().1 })
+        let (numerator, denominator) = (numerator.into_parts().1, denominator.into_parts().1);
+        Some(Rational { negative, numerator, denominator, float: value.as_float().map(f64::abs) })
     };
     Base: "(or/c (integer-in 2 36) (list/c 'up (integer-in 2 36)))" => |value| {
         let upper = tagged(value, "up");
@@ -121,11 +125,18 @@ impl Rational {
         }
     }
 
-    /// The digits of the integer nearest to the magnitude times the radix to the `power`.
-    fn digits(&self, base: Base, power: i64) -> String {
-        let (numerator, denominator) = self.scaled(base.radix, power);
-        let digits = ((numerator * 2_u8 + &denominator) / (denominator * 2_u8)).to_str_radix(base.radix);
-        if base.upper_case { digits.to_ascii_uppercase() } else { digits }
+    /// The integer nearest to the magnitude times `radix` to the `power`.
+    fn rounded(&self, radix: u32, power: i64) -> BigUint {
+        let (numerator, denominator) = self.scaled(radix, power);
+        (numerator * 2_u8 + &denominator) / (denominator * 2_u8)
+    }
+
+    /// The same, by the arithmetic of floats, if the number is one and they reach that far.
+    fn rounded_as_float(&self, radix: u32, places: usize) -> Option<BigUint> {
+        let (x, scale) = (self.float?, BigUint::from(radix).pow(places as u32));
+        let scaled = x.fract() * scale.to_f64()?;
+        let fraction = BigUint::from_f64(if scaled.fract() == 0.0 { scaled } else { scaled + 0.5 })?;
+        Some(BigUint::from_f64(x)? * &scale + fraction.min(scale))
     }
 
     /// The exponent that leaves one digit before the point, once the number is rounded.
@@ -137,8 +148,16 @@ impl Rational {
         let estimate = length(&self.numerator) - length(&self.denominator);
         let (numerator, denominator) = self.scaled(base.radix, -estimate);
         let exponent = estimate - i64::from(numerator < denominator);
-        let carried = self.digits(base, precision.digits as i64 - exponent).len() > precision.digits + 1;
+        let carried = base.digits(&self.rounded(base.radix, precision.digits as i64 - exponent)).len()
+            > precision.digits + 1;
         exponent + i64::from(carried)
+    }
+}
+
+impl Base {
+    fn digits(self, n: &BigUint) -> String {
+        let digits = n.to_str_radix(self.radix);
+        if self.upper_case { digits.to_ascii_uppercase() } else { digits }
     }
 }
 
@@ -184,7 +203,9 @@ primitives!(
         point: String,
     ) -> Result<String> {
         let exponent = matches!(notation, Notation::Exponential).then(|| number.exponent(base, precision));
-        let digits = number.digits(base, precision.digits as i64 - exponent.unwrap_or(0));
+        let as_float = exponent.is_none().then(|| number.rounded_as_float(base.radix, precision.digits));
+        let exactly = || number.rounded(base.radix, precision.digits as i64 - exponent.unwrap_or(0));
+        let digits = base.digits(&as_float.flatten().unwrap_or_else(exactly));
         let digits = "0".repeat((precision.digits + 1).saturating_sub(digits.len())) + &digits;
         let (whole, fraction) = digits.split_at(digits.len() - precision.digits);
         let fraction = if precision.exact { fraction } else { fraction.trim_end_matches('0') };

@@ -1,21 +1,22 @@
 //! Matching, splitting and replacing with regular expressions.
 
+mod class;
+mod matcher;
+mod parse;
+mod program;
 mod regexp;
-mod subject;
-mod translate;
 
+use std::cell::Ref;
 use std::ops::Range;
-
-use regress::Match;
 
 use super::paths::Path;
 use super::strings::Span;
 use crate::primitive::{Argument, Procedure, arguments, primitives};
 use crate::procedure;
 use crate::raise::{Raise, Result};
-use crate::value::{Str, Value};
+use crate::value::{Gc, Str, Value};
+use matcher::{AfterEmpty, Match};
 pub(crate) use regexp::{Regexp, Syntax};
-use subject::Subject;
 
 /// Where a search ends: at an index, or for `#f` at the end of the string.
 struct End(Option<usize>);
@@ -47,7 +48,9 @@ impl<'a> Argument<'a> for Insert<'a> {
 /// A regular expression and the text that it is tried on.
 struct Search {
     regexp: Value,
-    subject: Subject,
+    string: Gc<Str>,
+    /// The part of the string that is searched. Matches count from its start.
+    part: Range<usize>,
 }
 
 impl Search {
@@ -63,47 +66,53 @@ impl Search {
             .unwrap_or(input)
             .as_gc::<Str>()
             .ok_or_else(|| Raise::contract("string?", input))?;
-        let range = Span { start, end: end.and_then(|end| end.0) }.within(string.chars().len(), input)?;
-        Ok(Self { regexp, subject: Subject::within(string, range) })
+        let part = Span { start, end: end.and_then(|end| end.0) }.within(string.chars().len(), input)?;
+        Ok(Self { regexp, string: string.clone(), part })
     }
 
     fn regexp(&self) -> &Regexp {
         self.regexp.as_opaque().expect("a search holds a regular expression")
     }
 
-    fn matches(&self) -> impl Iterator<Item = Match> {
-        self.regexp().matches(&self.subject)
+    fn chars(&self) -> Ref<'_, [char]> {
+        Ref::map(self.string.chars(), |chars| &chars[self.part.clone()])
     }
 
-    fn text(&self, bytes: Range<usize>) -> Value {
-        self.subject.text()[bytes].into()
+    fn first(&self) -> Result<Option<Match>> {
+        self.regexp().matches(&self.chars(), AfterEmpty::Lengthen).next().transpose()
     }
 
-    fn position(&self, bytes: Range<usize>) -> Value {
-        let indices = self.subject.indices(bytes);
-        Value::cons(indices.start.into(), indices.end.into())
+    /// The first `most` matches. All are found before any procedure can change the string.
+    fn matches(&self, most: usize, after_empty: AfterEmpty) -> Result<Vec<Match>> {
+        self.regexp().matches(&self.chars(), after_empty).take(most).collect()
+    }
+
+    fn text(&self, indices: Range<usize>) -> Value {
+        Value::new(Str::new(self.chars()[indices].into(), true))
+    }
+
+    fn position(&self, indices: Range<usize>) -> Value {
+        Value::cons((self.part.start + indices.start).into(), (self.part.start + indices.end).into())
     }
 
     /// A list of each group as `show` gives it, or `#f` if it took no part.
     fn groups(&self, found: &Match, show: Show) -> Value {
-        Value::list(
-            self.regexp().groups(found).map(|group| group.map_or(Value::FALSE, |bytes| show(self, bytes))),
-        )
+        Value::list(found.groups().map(|group| group.map_or(Value::FALSE, |indices| show(self, indices))))
     }
 
-    fn first(&self, show: Show) -> Value {
-        self.matches().next().map_or(Value::FALSE, |found| self.groups(&found, show))
+    fn first_groups(&self, show: Show) -> Result {
+        Ok(self.first()?.map_or(Value::FALSE, |found| self.groups(&found, show)))
     }
 
     /// A list of what `select` makes of each match, with the text between the matches if `gaps`.
     fn all(&self, gaps: bool, select: &dyn Fn(&Match) -> Result<Option<Value>>) -> Result {
         let (mut items, mut done) = (Vec::new(), 0);
-        for found in self.matches() {
-            items.extend(gaps.then(|| self.text(done..found.start())));
+        for found in self.matches(usize::MAX, AfterEmpty::Lengthen)? {
+            items.extend(gaps.then(|| self.text(done..found.range().start)));
             items.extend(select(&found)?);
-            done = found.end();
+            done = found.range().end;
         }
-        items.extend(gaps.then(|| self.text(done..self.subject.text().len())));
+        items.extend(gaps.then(|| self.text(done..self.part.len())));
         Ok(Value::list(items))
     }
 
@@ -115,11 +124,11 @@ impl Search {
         })
     }
 
-    /// The text with its first `most` matches replaced.
+    /// The whole string, with the first `most` matches replaced.
     fn replace(&self, insert: &Insert, most: usize) -> Result<String> {
-        let (mut out, mut done) = (String::new(), 0);
-        for found in self.matches().take(most) {
-            out.push_str(&self.subject.text()[done..found.start()]);
+        let (mut out, mut done) = (String::from_iter(&self.string.chars()[..self.part.start]), 0);
+        for found in self.matches(most, AfterEmpty::Move)? {
+            out.extend(&self.chars()[done..found.range().start]);
             match insert {
                 Insert::Template(template) => self.expand(template, &found, &mut out),
                 Insert::Computed(insert) => {
@@ -127,15 +136,15 @@ impl Search {
                     out += &String::expect(&procedure::call(insert, &Vec::from_iter(groups.elements()))?)?;
                 }
             }
-            done = found.end();
+            done = found.range().end;
         }
-        Ok(out + &self.subject.text()[done..])
+        out.extend(&self.string.chars()[self.part.start + done..]);
+        Ok(out)
     }
 
     fn expand(&self, template: &str, found: &Match, out: &mut String) {
-        let group = |number| {
-            self.regexp().groups(found).nth(number).flatten().map(|bytes| &self.subject.text()[bytes])
-        };
+        let text = self.chars();
+        let group = |number| &text[found.group(number).unwrap_or_default()];
         let mut chars = template.chars().peekable();
         while let Some(c) = chars.next() {
             match c {
@@ -156,7 +165,7 @@ impl Search {
     }
 }
 
-/// How a range of bytes is shown: as its text, or as its position.
+/// How a range of characters is shown: as its text, or as its position.
 type Show = fn(&Search, Range<usize>) -> Value;
 
 fn escaped(text: &str, special: &str) -> String {
@@ -206,7 +215,7 @@ primitives!(
     /// that took no part is `#f`.
     #[scheme("regexp-match", Makes(Strings))]
     fn regexp_match(pattern: &Value, input: &Value, start: Option<usize>, end: Option<End>) -> Result {
-        Ok(Search::new(pattern, input, start, end)?.first(Search::text))
+        Search::new(pattern, input, start, end)?.first_groups(Search::text)
     }
 
     /// As `regexp-match`, with a pair of indices in place of each string.
@@ -217,20 +226,20 @@ primitives!(
         start: Option<usize>,
         end: Option<End>,
     ) -> Result {
-        Ok(Search::new(pattern, input, start, end)?.first(Search::position))
+        Search::new(pattern, input, start, end)?.first_groups(Search::position)
     }
 
     /// Whether `pattern` matches somewhere between `start` and `end`.
     #[scheme("regexp-match?", Pure)]
     fn has_match(pattern: &Value, input: &Value, start: Option<usize>, end: Option<End>) -> Result<bool> {
-        Ok(Search::new(pattern, input, start, end)?.matches().next().is_some())
+        Ok(Search::new(pattern, input, start, end)?.first()?.is_some())
     }
 
     /// Whether the first match is the whole of `input`.
     #[scheme("regexp-match-exact?", Pure)]
     fn is_exact_match(pattern: &Value, input: &Value) -> Result<bool> {
         let search = Search::new(pattern, input, None, None)?;
-        Ok(search.matches().next().is_some_and(|found| found.range == (0..search.subject.text().len())))
+        Ok(search.first()?.is_some_and(|found| found.range() == search.part))
     }
 
     /// Each match, or what `select` makes of its groups; with the text between them if `gaps`.
@@ -280,12 +289,6 @@ primitives!(
         start: Option<usize>,
         end: Option<End>,
     ) -> Result<String> {
-        let search = Search::new(pattern, input, start, end)?;
-        let searched = search.subject.indices(0..search.subject.text().len());
-        let mut replaced = search.replace(&insert, usize::MAX)?;
-        let chars = <&Str>::expect(input)?.chars();
-        replaced.insert_str(0, &String::from_iter(&chars[..searched.start]));
-        replaced.extend(&chars[searched.end..]);
-        Ok(replaced)
+        Search::new(pattern, input, start, end)?.replace(&insert, usize::MAX)
     }
 );

@@ -4,11 +4,11 @@ use std::cell::RefCell;
 use std::fmt;
 use std::ops::Range;
 
-use regress::{Flags, Match, Regex};
 use rustc_hash::FxHashMap;
 
-use super::subject::Subject;
-use super::translate::translate;
+use super::matcher::{AfterEmpty, Matcher};
+use super::parse::{self, parse};
+use super::program::Program;
 use crate::heap::prepare_thread;
 use crate::library::strings::constant;
 use crate::raise::{Fault, Raise, Result};
@@ -30,9 +30,7 @@ pub(crate) enum Syntax {
 pub(crate) struct Regexp {
     source: Box<str>,
     pub(super) syntax: Syntax,
-    engine: Regex,
-    /// The engine's number for each group, the whole match first.
-    groups: Vec<usize>,
+    program: Program,
 }
 
 thread_local! {
@@ -51,7 +49,7 @@ impl Regexp {
             let regexp = Self::new(source, syntax).map(Value::opaque).map_err(|problem| {
                 Raise::fault(
                     Fault::Contract,
-                    format_args!("{problem}\n  pattern: {}", Value::from(source).brief()),
+                    format_args!("{problem} in pattern\n  pattern: {}", Value::from(source).brief()),
                 )
             })?;
             if cache.len() == MOST_CACHED {
@@ -62,27 +60,19 @@ impl Regexp {
         })
     }
 
-    fn new(source: &str, syntax: Syntax) -> std::result::Result<Self, String> {
-        let translation = translate(source, syntax)?;
-        let engine = Regex::with_flags(&translation.pattern, Flags { unicode: true, ..Flags::default() })
-            .map_err(|error| error.text.trim_end_matches('.').to_lowercase() + " in pattern")?;
-        Ok(Self { source: source.into(), syntax, engine, groups: translation.groups })
+    fn new(source: &str, syntax: Syntax) -> parse::Result<Self> {
+        let (pattern, groups) = parse(source, syntax)?;
+        Ok(Self { source: source.into(), syntax, program: Program::of(&pattern, groups)? })
     }
 
-    /// Its matches in `subject`, from left to right.
-    pub(super) fn matches(&self, subject: &Subject) -> impl Iterator<Item = Match> {
-        self.engine.find_iter(subject.text())
+    /// Its matches in `text`, from left to right.
+    pub(super) fn matches<'a>(&'a self, text: &'a [char], after_empty: AfterEmpty) -> Matcher<'a> {
+        Matcher::new(&self.program, text, after_empty)
     }
 
-    /// The bytes that each group matched, the whole match first.
-    pub(super) fn groups(&self, found: &Match) -> impl DoubleEndedIterator<Item = Option<Range<usize>>> {
-        self.groups.iter().map(|&group| found.group(group))
-    }
-
-    /// The indices of its matches in `chars`.
-    pub fn occurrences(&self, chars: &[char]) -> Vec<Range<usize>> {
-        let subject = Subject::new(chars, 0);
-        self.matches(&subject).map(|found| subject.indices(found.range)).collect()
+    /// The indices of its matches in `text`.
+    pub fn occurrences(&self, text: &[char]) -> Result<Vec<Range<usize>>> {
+        self.matches(text, AfterEmpty::Lengthen).map(|found| Ok(found?.range())).collect()
     }
 }
 

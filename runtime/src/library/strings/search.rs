@@ -64,7 +64,7 @@ impl<'a> Finder<'a> {
 
 impl Needle<'_> {
     /// Where it occurs in `chars`. With `repeat`, occurrences that touch count as one.
-    fn occurrences(self, chars: &[char], repeat: bool) -> Vec<Range<usize>> {
+    fn occurrences(self, chars: &[char], repeat: bool) -> Result<Vec<Range<usize>>> {
         let mut found: Vec<Range<usize>> = Vec::new();
         let repeat = repeat || matches!(self, Self::Whitespace);
         let mut note = |range: Range<usize>| match found.last_mut() {
@@ -83,14 +83,14 @@ impl Needle<'_> {
                     from = at + needle.len().max(1);
                 }
             }
-            Self::Pattern(regexp) => regexp.occurrences(chars).into_iter().for_each(note),
+            Self::Pattern(regexp) => regexp.occurrences(chars)?.into_iter().for_each(note),
         }
-        found
+        Ok(found)
     }
 
     /// How many characters it takes up at the start of `chars`, and how many at the end.
-    fn margins(self, chars: &[char], repeat: bool) -> (usize, usize) {
-        match self {
+    fn margins(self, chars: &[char], repeat: bool) -> Result<(usize, usize)> {
+        Ok(match self {
             Self::Whitespace => {
                 let blank = |c: &&char| c.is_whitespace();
                 (chars.iter().take_while(blank).count(), chars.iter().rev().take_while(blank).count())
@@ -103,18 +103,18 @@ impl Needle<'_> {
                 (leading * size, trailing * size)
             }
             Self::Pattern(_) => {
-                let found = self.occurrences(chars, repeat);
+                let found = self.occurrences(chars, repeat)?;
                 let leading = found.first().filter(|first| first.start == 0);
                 let trailing = found.iter().rfind(|last| last.end == chars.len() && last.start < last.end);
                 (leading.map_or(0, Range::len), trailing.map_or(0, Range::len))
             }
-        }
+        })
     }
 
-    fn trim(self, chars: &[char], left: bool, right: bool, repeat: bool) -> &[char] {
-        let (leading, trailing) = self.margins(chars, repeat);
+    fn trim(self, chars: &[char], left: bool, right: bool, repeat: bool) -> Result<&[char]> {
+        let (leading, trailing) = self.margins(chars, repeat)?;
         let (start, end) = (if left { leading } else { 0 }, chars.len() - if right { trailing } else { 0 });
-        &chars[start.min(end)..end]
+        Ok(&chars[start.min(end)..end])
     }
 }
 
@@ -152,24 +152,24 @@ primitives!(
 
     /// The pieces of `string` between the occurrences of `separator`.
     #[scheme("#%string-split", Makes(Strings))]
-    fn string_split(string: &Str, separator: Needle, trim: bool, repeat: bool) -> Value {
+    fn string_split(string: &Str, separator: Needle, trim: bool, repeat: bool) -> Result {
         let chars = string.chars();
-        match separator.trim(&chars, trim, trim, repeat) {
+        Ok(match separator.trim(&chars, trim, trim, repeat)? {
             [] => Value::NULL,
-            chars => Value::list(gaps(chars, &separator.occurrences(chars, repeat)).map(fresh)),
-        }
+            chars => Value::list(gaps(chars, &separator.occurrences(chars, repeat)?).map(fresh)),
+        })
     }
 
     /// `string` without `separator` at its ends.
     #[scheme("#%string-trim", Makes(Strings))]
-    fn string_trim(string: &Str, separator: Needle, left: bool, right: bool, repeat: bool) -> Value {
-        fresh(separator.trim(&string.chars(), left, right, repeat))
+    fn string_trim(string: &Str, separator: Needle, left: bool, right: bool, repeat: bool) -> Result {
+        separator.trim(&string.chars(), left, right, repeat).map(fresh)
     }
 
     /// `string` with `to` in place of the first occurrence of `from`, or of `all` of them.
     #[scheme("#%string-replace", Makes(Strings))]
     fn string_replace(string: &Str, from: Needle, to: &Str, all: bool) -> Result {
-        let mut occurrences = from.occurrences(&string.chars(), false);
+        let mut occurrences = from.occurrences(&string.chars(), false)?;
         occurrences.truncate(if all { usize::MAX } else { 1 });
         replace(&string.chars(), &occurrences, &to.chars())
     }
@@ -184,7 +184,7 @@ primitives!(
         repeat: bool,
     ) -> Result {
         let chars = string.chars();
-        let chars = separator.trim(&chars, trim, trim, repeat);
-        replace(chars, &separator.occurrences(chars, repeat), &space.chars())
+        let chars = separator.trim(&chars, trim, trim, repeat)?;
+        replace(chars, &separator.occurrences(chars, repeat)?, &space.chars())
     }
 );
