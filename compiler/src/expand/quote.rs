@@ -114,7 +114,7 @@ impl Expander<'_> {
         let list = self.quoted(parts, level)?;
         let first = |list: &Value| list.elements().next().cloned().unwrap_or(Value::VOID);
         let literal = |compound: Compound, parts: &Value| {
-            let value = compound.of(parts.elements().cloned().collect(), false);
+            let value = compound.of(parts.elements().cloned().collect::<Vec<_>>(), false);
             value.map(|value| constant(value, span)).map_err(|problem| Diagnostic::new(span, problem))
         };
         Ok(match (shape, &list.kind) {

@@ -28,6 +28,9 @@ fn float_to_string(x: f64) -> String {
     if !x.is_finite() {
         return if x.is_nan() { "+nan.0".into() } else { format!("{x:+}.0") };
     }
+    if (1e-4..1e14).contains(&x.abs()) {
+        return format!("{x:?}");
+    }
     let scientific = format!("{x:e}");
     let (mantissa, exponent) = scientific.split_once('e').expect("`{:e}` writes an exponent");
     let exponent: i64 = exponent.parse().expect("`{:e}` writes its exponent in decimal");
@@ -44,9 +47,19 @@ fn float_to_string(x: f64) -> String {
 /// The real number that `text` spells, if any. `radix` is from 2 to 16, and holds unless the text
 /// has a prefix such as `#x`.
 pub fn parse(text: &str, radix: u32) -> Option<Value> {
-    if let Ok(n) = i64::from_str_radix(text, radix) {
+    let is_digit = |c: char| c.is_digit(radix);
+    if !text.starts_with(|c| is_digit(c) || matches!(c, '+' | '-' | '.' | '#')) {
+        return None;
+    } else if let Ok(n) = i64::from_str_radix(text, radix) {
         return Some(n.into());
     }
+    // What else Rust takes for a float is an integer, or ends in a letter, as `+inf` does.
+    let is_decimal =
+        radix == 10 && text.ends_with(is_digit) && text.bytes().any(|c| matches!(c, b'.' | b'e'));
+    is_decimal.then(|| text.parse().ok().map(Value::float)).flatten().or_else(|| parse_any(text, radix))
+}
+
+fn parse_any(text: &str, radix: u32) -> Option<Value> {
     let text = text.to_ascii_lowercase();
     let (mut body, mut stated_radix, mut exact) = (text.as_str(), None, None);
     while let [b'#', letter, ..] = body.as_bytes() {

@@ -17,19 +17,25 @@ pub enum Compound {
 
 impl Compound {
     /// The datum with these items, or what is wrong with them. `mutable` is for a vector.
-    pub fn of(self, items: Vec<Value>, mutable: bool) -> Result<Value, &'static str> {
+    pub fn of(
+        self,
+        items: impl IntoIterator<Item = Value, IntoIter: DoubleEndedIterator + AsRef<[Value]>>,
+        mutable: bool,
+    ) -> Result<Value, &'static str> {
+        let mut items = items.into_iter();
         Ok(match self {
             Self::List => Value::list(items),
-            Self::Vector => Value::new(Vector { slots: items.into_iter().map(Slot::new).collect(), mutable }),
+            Self::Vector => Value::new(Vector { slots: items.map(Slot::new).collect(), mutable }),
             Self::Prefab => {
-                let name = items.first().and_then(Value::as_symbol).ok_or("expected a name after `#s(`")?;
-                Value::prefab(name, items[1..].to_vec())
+                let name = items.next();
+                let name = name.as_ref().and_then(Value::as_symbol).ok_or("expected a name after `#s(`")?;
+                Value::prefab(name, items.collect())
             }
-            Self::Hash(keys) => {
-                let entry = |item: &Value| item.as_pair().map(|pair| (pair.car.clone(), pair.cdr.clone()));
-                let entries: Option<Vec<_>> = items.iter().map(entry).collect();
-                Table::immutable(keys, entries.ok_or("expected `(key . value)` in a hash table")?).into()
+            Self::Hash(keys) if items.as_ref().iter().all(Value::is_pair) => {
+                let entry = |item: Value| item.as_pair().map(|pair| (pair.car.clone(), pair.cdr.clone()));
+                Table::immutable(keys, items.filter_map(entry)).into()
             }
+            Self::Hash(_) => return Err("expected `(key . value)` in a hash table"),
         })
     }
 }

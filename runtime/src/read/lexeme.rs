@@ -32,12 +32,12 @@ pub(crate) const ESCAPES: &[(char, char)] = &[
 ];
 
 /// Whether `c` is white space. A byte order mark counts, wherever it is.
-pub(super) fn is_blank(c: char) -> bool {
+pub(super) const fn is_blank(c: char) -> bool {
     c.is_whitespace() || c == '\u{feff}'
 }
 
 /// Whether `c` ends a symbol or a number.
-pub fn is_delimiter(c: char) -> bool {
+pub const fn is_delimiter(c: char) -> bool {
     is_blank(c) || matches!(c, '(' | ')' | '[' | ']' | '{' | '}' | '"' | ',' | '\'' | '`' | ';')
 }
 

@@ -7,12 +7,11 @@ mod input;
 pub mod lexeme;
 mod token;
 
-use std::cell::RefCell;
+use std::vec::Drain;
 
-use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::heap::prepare_thread;
-use crate::library::strings;
 use crate::raise::Result;
 use crate::value::{Boxed, Slot, Value};
 pub use compound::{Compound, undot};
@@ -34,22 +33,21 @@ enum Unfinished {
 struct Bracketed {
     compound: Compound,
     close: char,
-    items: Vec<Value>,
-    /// How many items came before each dot.
-    dots: Vec<usize>,
+    /// Where its own start, among the items of all that are unfinished.
+    first: usize,
+    /// How many of them came before each dot.
+    dots: SmallVec<[usize; 2]>,
 }
 
 /// The next datum, or the end-of-file value. `mutable` is for its strings, vectors and boxes.
 pub(crate) fn next(input: &mut Input, mutable: bool) -> Result {
-    let mut stack = Vec::new();
+    let (mut stack, mut items) = (Vec::new(), Vec::new());
     loop {
-        let mut value = match (token::next(input)?, stack.last_mut()) {
+        let mut value = match (token::next(input, mutable)?, stack.last_mut()) {
             (Token::Atom(value), _) => value,
-            (Token::String(text), _) if mutable => text.into(),
-            (Token::String(text), _) => string_constant(text),
             (Token::Open(compound, close), _) => {
-                let (items, dots) = Default::default();
-                stack.push(Unfinished::Bracketed(Bracketed { compound, close, items, dots }));
+                let (first, dots) = (items.len(), SmallVec::new());
+                stack.push(Unfinished::Bracketed(Bracketed { compound, close, first, dots }));
                 continue;
             }
             (Token::Prefix(prefix), _) => {
@@ -57,11 +55,13 @@ pub(crate) fn next(input: &mut Input, mutable: bool) -> Result {
                 continue;
             }
             (Token::Dot, Some(Unfinished::Bracketed(open))) => {
-                open.dots.push(open.items.len());
+                open.dots.push(items.len() - open.first);
                 continue;
             }
             (Token::Close(close), Some(Unfinished::Bracketed(open))) if close == open.close => {
-                let value = open.finish(mutable).map_err(|problem| input.error(problem))?;
+                let value = open
+                    .finish(items.drain(open.first..), mutable)
+                    .map_err(|problem| input.error(problem))?;
                 stack.pop();
                 value
             }
@@ -76,7 +76,7 @@ pub(crate) fn next(input: &mut Input, mutable: bool) -> Result {
         loop {
             match stack.last_mut() {
                 None => return Ok(value),
-                Some(Unfinished::Bracketed(open)) => break open.items.push(value),
+                Some(Unfinished::Bracketed(_)) => break items.push(value),
                 Some(Unfinished::Prefixed(Prefix::Discard)) => break drop(stack.pop()),
                 Some(Unfinished::Prefixed(Prefix::Quote(name))) => {
                     value = Value::list([Value::symbol(name), value]);
@@ -93,23 +93,19 @@ pub(crate) fn next(input: &mut Input, mutable: bool) -> Result {
 const STRAY_DOT: &str = "illegal use of `.`";
 
 impl Bracketed {
-    fn finish(&mut self, mutable: bool) -> std::result::Result<Value, &'static str> {
-        match (self.compound, undot(std::mem::take(&mut self.items), &self.dots)) {
-            (Compound::List, Some((items, Some(tail)))) => Ok(Value::list_onto(items, tail)),
-            (compound, Some((items, _))) if self.dots.is_empty() || matches!(compound, Compound::List) => {
-                compound.of(items, mutable)
+    fn finish(&self, mut items: Drain<Value>, mutable: bool) -> std::result::Result<Value, &'static str> {
+        match (self.compound, &*self.dots) {
+            (compound, []) => compound.of(items, mutable),
+            (Compound::List, [1]) if items.len() == 2 => {
+                Ok(items.next().zip(items.next()).map(|(car, cdr)| Value::cons(car, cdr)).ok_or(STRAY_DOT)?)
+            }
+            (Compound::List, dots) => {
+                let (items, tail) = undot(items.collect(), dots).ok_or(STRAY_DOT)?;
+                Ok(Value::list_onto(items, tail.unwrap_or(Value::NULL)))
             }
             _ => Err(STRAY_DOT),
         }
     }
-}
-
-fn string_constant(text: String) -> Value {
-    thread_local! {
-        static CONSTANTS: RefCell<FxHashMap<String, Value>> = RefCell::default();
-    }
-    let make = |text: &String| strings::constant(text.chars());
-    CONSTANTS.with_borrow_mut(|constants| constants.entry(text).or_insert_with_key(make).clone())
 }
 
 #[cfg(test)]
@@ -132,6 +128,25 @@ mod tests {
     fn equal_string_constants_are_one_string() {
         let [Ok(alone), Ok(list)] = [r#""a""#, r#"("a")"#].map(datum) else { panic!("both are data") };
         assert!(list.elements().all(|element| element.is(&alone)));
+    }
+
+    #[test]
+    fn a_token_reads_the_same_wherever_the_buffer_ends() {
+        /// Gives one byte at a time, so that no token is ever whole in the buffer.
+        struct Trickle(&'static [u8]);
+        impl std::io::Read for Trickle {
+            fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+                self.0.read(&mut buffer[..1])
+            }
+        }
+        const TEXT: &str = r#"(0.25 -.5e-3 1e3 1. 1e 1.2.3 +inf -nan +inf.0 -0.0 12345678901234567890 1/2 - ... a#b
+            |1| |1|2 a|b c|d a\ b x'y é #t #f #true "plain" "é" "a\"b" (1 . 2) (1 2 . 3) (1 . f . 2) [x](y))"#;
+        let trickled =
+            super::next(&mut super::Input::of_source("test", Box::new(Trickle(TEXT.as_bytes()))), true);
+        let expected = r#"(0.25 -0.0005 1000.0 1.0 1e 1.2.3 +inf -nan +inf.0 -0.0 12345678901234567890 1/2 - ... a#b |1| |12| |ab cd| |a b| x (quote y) é #t #f #t "plain" "é" "a\"b" (1 . 2) (1 2 . 3) (f 1 2) (x) (y))"#;
+        for read in [datum(TEXT), trickled] {
+            assert_eq!(read.ok().map(|value| value.written().to_string()).as_deref(), Some(expected));
+        }
     }
 
     #[test]

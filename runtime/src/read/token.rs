@@ -1,17 +1,21 @@
 //! Cutting input into the tokens of Racket's syntax for data.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
 use super::compound::Compound;
 use super::input::Input;
 use super::lexeme;
 use crate::library::bytes::Bytes;
 use crate::library::regexps::{Regexp, Syntax};
+use crate::library::strings;
 use crate::number;
 use crate::raise::Result;
 use crate::value::{Equivalence, Value};
 
 pub(super) enum Token {
     Atom(Value),
-    String(String),
     /// The start of a compound, with the bracket that is to close it.
     Open(Compound, char),
     Close(char),
@@ -29,7 +33,68 @@ pub(super) enum Prefix {
     Discard,
 }
 
-pub(super) fn next(input: &mut Input) -> Result<Token> {
+/// The next token. `mutable` is for a string.
+#[inline]
+pub(super) fn next(input: &mut Input, mutable: bool) -> Result<Token> {
+    match common(input.pending(), mutable) {
+        Some((token, length)) => {
+            input.advance(length);
+            Ok(token)
+        }
+        None => any(input, mutable),
+    }
+}
+
+/// The first token of `bytes` and where it ends, if all of it is there and it is of the kinds that
+/// make up most data. These are read straight from the buffer.
+#[inline]
+fn common(bytes: &[u8], mutable: bool) -> Option<(Token, usize)> {
+    let start = bytes.iter().position(|byte| !byte.is_ascii_whitespace())?;
+    let rest = &bytes[start..];
+    let ends_word = |next: Option<&u8>| matches!(next, Some(b' ' | b'\n' | b'\r' | b'\t' | b'(' | b')'));
+    let (token, length) = match rest {
+        [b'(', ..] => (Token::Open(Compound::List, ')'), 1),
+        [b')', ..] => (Token::Close(')'), 1),
+        [b'"', body @ ..] => {
+            let length = body.iter().position(|byte| matches!(byte, b'"' | b'\\'))?;
+            let text = str::from_utf8(&body[..length]).ok().filter(|_| body[length] == b'"')?;
+            (string_token(text, mutable), length + 2)
+        }
+        [b'|', body @ ..] => {
+            let length =
+                body.iter().position(|&byte| byte == b'|').filter(|&end| ends_word(body.get(end + 1)))?;
+            (Token::Atom(Value::symbol(str::from_utf8(&body[..length]).ok()?)), length + 2)
+        }
+        _ => {
+            let length = rest.iter().position(|&byte| !IS_PLAIN[usize::from(byte)]);
+            let length = length.filter(|&end| end > 0 && ends_word(rest.get(end)))?;
+            let token = match &rest[..length] {
+                b"." => Token::Dot,
+                b"#t" => Token::Atom(Value::TRUE),
+                b"#f" => Token::Atom(Value::FALSE),
+                [b'#', ..] => return None,
+                word => {
+                    let word = str::from_utf8(word).ok()?;
+                    Token::Atom(number::parse(word, 10).unwrap_or_else(|| Value::symbol(word)))
+                }
+            };
+            (token, length)
+        }
+    };
+    Some((token, start + length))
+}
+
+/// Whether each byte is a character that stands for itself in a symbol or a number.
+static IS_PLAIN: [bool; 256] = {
+    let (mut is_plain, mut byte) = ([false; 256], b'!');
+    while byte <= b'~' {
+        is_plain[byte as usize] = !lexeme::is_delimiter(byte as char) && !matches!(byte, b'|' | b'\\');
+        byte += 1;
+    }
+    is_plain
+};
+
+fn any(input: &mut Input, mutable: bool) -> Result<Token> {
     loop {
         let Some(c) = input.read_char()? else { return Ok(Token::End) };
         return Ok(match c {
@@ -44,7 +109,7 @@ pub(super) fn next(input: &mut Input) -> Result<Token> {
             }
             '#' => after_hash(input)?,
             ')' | ']' | '}' => Token::Close(c),
-            '"' => Token::String(string(input)?),
+            '"' => string_token(&string(input)?, mutable),
             '\'' => Token::Prefix(Prefix::Quote("quote")),
             '`' => Token::Prefix(Prefix::Quote("quasiquote")),
             ',' if accept(input, '@')? => Token::Prefix(Prefix::Quote("unquote-splicing")),
@@ -55,6 +120,20 @@ pub(super) fn next(input: &mut Input) -> Result<Token> {
             },
         });
     }
+}
+
+/// Equal strings that are not `mutable` are one string.
+fn string_token(text: &str, mutable: bool) -> Token {
+    thread_local! {
+        static CONSTANTS: RefCell<FxHashMap<String, Value>> = RefCell::default();
+    }
+    let make = || strings::constant(text.chars());
+    Token::Atom(match mutable {
+        true => text.into(),
+        false => {
+            CONSTANTS.with_borrow_mut(|constants| constants.entry(text.into()).or_insert_with(make).clone())
+        }
+    })
 }
 
 fn plain(word: &str) -> Token {

@@ -101,8 +101,9 @@ pub(crate) struct Entry {
 impl Table {
     /// An immutable hash table. Of two pairs with one key, the later counts.
     pub fn immutable(equivalence: Equivalence, pairs: impl IntoIterator<Item = (Value, Value)>) -> Self {
-        let empty = Self { equivalence, is_set: false, storage: Storage::Immutable(Tree::default()) };
-        pairs.into_iter().fold(empty, |table, (key, value)| table.adding(&key, value))
+        let entry = |((key, value), age)| Entry { code: equivalence.code(&key), key, value, age };
+        let entries = pairs.into_iter().zip(0..).map(entry).collect();
+        Self { equivalence, is_set: false, storage: Storage::Immutable(Tree::of(entries, equivalence)) }
     }
 
     /// A mutable hash table. Of two pairs with one key, the later counts.
@@ -113,9 +114,10 @@ impl Table {
 
     /// A set of the `members`.
     pub fn set(equivalence: Equivalence, mutable: bool, members: impl IntoIterator<Item = Value>) -> Self {
-        let empty = if mutable { Self::mutable(equivalence, []) } else { Self::immutable(equivalence, []) };
-        let empty = Self { is_set: true, ..empty };
-        members.into_iter().fold(empty, |set, member| set.adding(&member, Value::TRUE))
+        let pairs = members.into_iter().map(|member| (member, Value::TRUE));
+        let table =
+            if mutable { Self::mutable(equivalence, pairs) } else { Self::immutable(equivalence, pairs) };
+        Self { is_set: true, ..table }
     }
 
     /// An empty table of the same kind.
@@ -311,6 +313,19 @@ mod tests {
             }
             let expected: Vec<_> = reference.into_iter().map(|(n, step)| (n.into(), step.into())).collect();
             assert_eq!(table.sorted_entries(), expected);
+        }
+    }
+
+    #[test]
+    fn a_table_built_at_once_is_the_one_built_key_by_key() {
+        for count in [0, 1, 16, 17, 300, 5000] {
+            let pairs = || scrambled(count).zip(0_i64..).map(|(n, step)| (Value::from(n), Value::from(step)));
+            let add = |table: Table, (key, value)| table.adding(&key, value);
+            let at_once = Table::immutable(Equivalence::Equal, pairs());
+            let by_key = pairs().fold(Table::immutable(Equivalence::Equal, []), add);
+            assert_eq!(listed(&Gc::new(at_once.clone())), Vec::from_iter(by_key.keys()));
+            assert!(pairs().all(|(key, _)| at_once.get(&key) == by_key.get(&key)));
+            assert_eq!(pairs().fold(at_once, add).entries(), by_key.entries());
         }
     }
 

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use super::Entry;
+use super::{Entry, Equivalence};
 
 /// A node with more items than this is split.
 const WIDTH: usize = 16;
@@ -44,6 +44,26 @@ pub(super) struct Stretch {
 type IsKey<'a> = &'a dyn Fn(&Entry) -> bool;
 
 impl Tree {
+    /// The tree of `entries`, which come oldest first. Of two with one key, the later counts.
+    pub fn of(mut entries: Vec<Entry>, keys: Equivalence) -> Self {
+        let added = entries.len() as u32;
+        let by_age = entries.iter().any(|entry| keys.uses_address(&entry.key));
+        entries.sort_unstable_by_key(|entry| u64::from(entry.code) << 32 | u64::from(entry.age));
+        if entries.windows(2).any(|two| two[0].code == two[1].code) {
+            entries = without_repeats(entries, keys);
+        }
+        let len = entries.len() as u32;
+        if entries.len() <= WIDTH {
+            return Self { root: (len > 0).then(|| Node::Leaf(entries.into())), len, added, by_age };
+        }
+        let mut level = leaves(entries);
+        while level.len() > 1 {
+            let branch = |children: &[Child]| Child::of(children[0].least, Node::Branch(children.into()));
+            level = level.chunks(WIDTH).map(branch).collect();
+        }
+        Self { root: level.pop().map(|root| root.node), len, added, by_age }
+    }
+
     pub fn len(&self) -> usize {
         self.len as usize
     }
@@ -193,8 +213,37 @@ impl Node {
             }
             _ => return None,
         };
-        Some([(0, low), (least, high)].map(|(least, node)| Child { least, count: node.count(), node }))
+        Some([Child::of(0, low), Child::of(least, high)])
     }
+}
+
+impl Child {
+    fn of(least: u32, node: Node) -> Self {
+        Self { least, count: node.count(), node }
+    }
+}
+
+/// The sorted `entries`, with one for each key.
+fn without_repeats(entries: Vec<Entry>, keys: Equivalence) -> Vec<Entry> {
+    let mut kept = Vec::with_capacity(entries.len());
+    for entry in entries {
+        let found = position(&kept, entry.code, &keys.is_key(&entry.key));
+        match found {
+            Ok(at) => kept[at] = Entry { age: kept[at].age, ..entry },
+            Err(_) => kept.push(entry),
+        }
+    }
+    kept
+}
+
+/// The sorted `entries`, cut into full leaves.
+fn leaves(entries: Vec<Entry>) -> Vec<Child> {
+    let (mut leaves, mut rest) = (Vec::new(), entries.into_iter());
+    while let left @ [first, ..] = rest.as_slice() {
+        let cut = (WIDTH..left.len()).find(|&at| left[at - 1].code != left[at].code).unwrap_or(left.len());
+        leaves.push(Child::of(first.code, Node::Leaf(rest.by_ref().take(cut).collect())));
+    }
+    leaves
 }
 
 #[inline]
