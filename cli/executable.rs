@@ -40,35 +40,38 @@ struct Record {
 impl Executable {
     /// The executable of `program`. If nothing has changed, this neither compiles nor starts a process.
     pub fn of(program: &Program) -> Result<Self> {
-        let tools = Cache::open().and_then(|cache| Ok((Toolchain::find(&cache)?, cache)));
+        let tools = Cache::open().and_then(|cache| Ok((Toolchain::remembered(&cache)?, cache)));
         // A mistake in the program is worth knowing even where it cannot be built.
         let (toolchain, cache) =
             tools.map_err(|fault| program.check().map_or_else(Into::into, |()| fault))?;
         let this_rksc = cache::stamp(&env::current_exe()?);
-        let key = cache::key((this_rksc, &toolchain, program));
-        let record_path = cache.path(Area::Programs, &format!("{key}.json"));
-        let path_for = |required: &[SourceFile]| {
-            cache.path(Area::Programs, &(cache::key((&key, required)) + env::consts::EXE_SUFFIX))
+        let key = |toolchain: &Toolchain| cache::key((&this_rksc, toolchain, program));
+        let record_for = |key: &str| cache.path(Area::Programs, &format!("{key}.json"));
+        let path_for = |key: &str, required: &[SourceFile]| {
+            cache.path(Area::Programs, &(cache::key((key, required)) + env::consts::EXE_SUFFIX))
         };
 
-        if let Some(record) = cache::read::<Record>(&record_path)
+        let known = key(&toolchain);
+        if let Some(record) = cache::read::<Record>(&record_for(&known))
             && let Ok(required) =
                 record.required.into_iter().map(SourceFile::read).collect::<io::Result<Vec<_>>>()
-            && let path = path_for(&required)
+            && let path = path_for(&known, &required)
             && cache::is_intact(&path, record.bytes)
         {
             cache::touch(&path);
-            cache::touch(&record_path);
+            cache::touch(&record_for(&known));
             return Ok(Self { path, required, name: program.name.clone(), _cache: cache });
         }
 
         let compiled = program.compile(Stage::Rust)?;
-        cache.trim()?;
-        let path = path_for(&compiled.required);
+        let toolchain = Toolchain::current(&cache)?;
+        cache.trim();
+        let key = key(&toolchain);
+        let path = path_for(&key, &compiled.required);
         let bytes = build(&compiled.text, &path, &cache, &toolchain)?;
         let record =
             Record { required: compiled.required.iter().map(|file| file.path.clone()).collect(), bytes };
-        cache.write(&record_path, &serde_json::to_string(&record)?)?;
+        cache.write(&record_for(&key), &serde_json::to_string(&record)?)?;
         Ok(Self { path, required: compiled.required, name: program.name.clone(), _cache: cache })
     }
 

@@ -9,8 +9,9 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
 
-use crate::cache::{self, Area, Cache};
+use crate::cache::{self, Area, Cache, Claim, Lock};
 use crate::notice::Notice;
 use crate::toolchain::{Toolchain, machine_fault};
 
@@ -31,7 +32,7 @@ impl Runtime {
     /// The runtime for this toolchain, built now if the cache lacks any part of it.
     pub fn get(cache: &Cache, toolchain: &Toolchain) -> Result<Self> {
         // Cargo's paths are absolute, so a cache that has been moved or copied starts afresh.
-        let folder = cache.path(Area::Runtimes, &cache::key((FILES, PROFILE, toolchain, cache.folder())));
+        let mut folder = cache.path(Area::Runtimes, &cache::key((FILES, PROFILE, toolchain, cache.folder())));
         let record = folder.join("libraries.json");
         let ready = || cache::read::<Self>(&record).filter(|runtime| runtime.damaged().next().is_none());
         cache::touch(&folder);
@@ -40,16 +41,17 @@ impl Runtime {
         }
 
         let _notice = Notice::start();
-        let _lock = cache.attempt(|| {
-            fs::create_dir_all(&folder)?;
-            let lock = cache::open_lock(&folder.join("lock"))?;
-            lock.lock().map(|()| lock)
-        })?;
+        let lock =
+            cache.attempt(|| fs::create_dir_all(&folder).and_then(|()| Lock::open(&folder.join("lock"))))?;
+        let claim = lock.take();
         if let Some(runtime) = ready() {
             return Ok(runtime);
         }
-        // Cargo rebuilds a library that is missing, but would trust one that was cut short.
-        if cache::read::<Self>(&record).is_some_and(|runtime| runtime.damaged().any(Path::exists)) {
+        if claim == Claim::Unknown {
+            // Nothing would keep two builds in one folder apart, so each has its own.
+            folder = cache.attempt(|| TempDir::with_prefix_in("build-", &folder))?.keep();
+        } else if cache::read::<Self>(&record).is_some_and(|runtime| runtime.damaged().any(Path::exists)) {
+            // Cargo rebuilds a library that is missing, but would trust one that was cut short.
             cache.attempt(|| fs::remove_dir_all(folder.join("target")))?;
         }
         unpack(cache, &folder)?;

@@ -13,7 +13,7 @@ use crate::cache::{self, Area, Cache};
 const OLDEST: &str = env!("CARGO_PKG_RUST_VERSION");
 
 /// A Rust compiler that is new enough.
-#[derive(Hash, Serialize, Deserialize)]
+#[derive(Hash, PartialEq, Serialize, Deserialize)]
 pub struct Toolchain {
     /// The compiler itself, past rustup's proxy.
     pub rustc: PathBuf,
@@ -23,23 +23,37 @@ pub struct Toolchain {
     version: String,
     /// The stamp of `rustc` when it said that.
     stamp: String,
+    /// Whether `rustc` may be a shim, which stays the same while the compiler behind it changes.
+    may_be_shim: bool,
 }
 
 impl Toolchain {
-    /// The compiler that `$RUSTC` names, or else the `rustc` on the path.
-    pub fn find(cache: &Cache) -> Result<Self> {
+    /// The compiler that `$RUSTC` names, or else the `rustc` on the path, as it was last seen.
+    /// That is enough to find what has been built.
+    pub fn remembered(cache: &Cache) -> Result<Self> {
+        Self::find(cache, |_| true)
+    }
+
+    /// The same compiler as it is now, to build with.
+    pub fn current(cache: &Cache) -> Result<Self> {
+        Self::find(cache, |known| !known.may_be_shim)
+    }
+
+    fn find(cache: &Cache, trust: fn(&Self) -> bool) -> Result<Self> {
         let rustc = tool("RUSTC", "rustc")?;
         let rustup_home = env::var_os("RUSTUP_HOME").map(PathBuf::from);
         let rustup_home = rustup_home.or_else(|| Some(env::home_dir()?.join(".rustup"))).unwrap_or_default();
         let choice = (env::var_os("RUSTUP_TOOLCHAIN"), cache::stamp(&rustup_home.join("settings.toml")));
         let record = cache.path(Area::Toolchains, &cache::key((&rustc, cache::stamp(&rustc), choice)));
-        if let Some(known) =
-            cache::read::<Self>(&record).filter(|known| known.stamp == cache::stamp(&known.rustc))
+        let mut known = cache::read::<Self>(&record);
+        if let Some(known) = known.take_if(|known| known.stamp == cache::stamp(&known.rustc) && trust(known))
         {
             return Ok(known);
         }
         let toolchain = Self::examine(rustc, cache.folder())?;
-        cache.write(&record, &serde_json::to_string(&toolchain)?)?;
+        if known.as_ref() != Some(&toolchain) {
+            cache.write(&record, &serde_json::to_string(&toolchain)?)?;
+        }
         Ok(toolchain)
     }
 
@@ -68,14 +82,15 @@ impl Toolchain {
             "rksc needs Rust {OLDEST} or later, and {} is {release}: run `rustup update`, or see https://rustup.rs",
             rustc.display()
         );
+        let mut may_be_shim = true;
         if rustc.with_file_name(executable("rustup")).is_file() {
             let sysroot = ask(&rustc, "--print=sysroot", folder)?;
             let real = Path::new(sysroot.trim_end()).join("bin").join(executable("rustc"));
             if real.is_file() {
-                rustc = real;
+                (rustc, may_be_shim) = (real, false);
             }
         }
-        Ok(Self { stamp: cache::stamp(&rustc), rustc, host, version })
+        Ok(Self { stamp: cache::stamp(&rustc), rustc, host, version, may_be_shim })
     }
 }
 
@@ -85,6 +100,8 @@ pub fn machine_fault(log: &str) -> Option<&'static str> {
         Some(
             "the disk that holds the cache is full: try `rksc cache clear`, or set RKSC_CACHE to another folder",
         )
+    } else if log.contains("error[E0514]") {
+        Some("the Rust toolchain has changed since this rksc started: start it again")
     } else if log.contains("error: linker `") {
         Some(
             "rustc cannot find a linker: install a C toolchain, such as `build-essential` or the Xcode tools",

@@ -11,6 +11,7 @@
 //! Any part may be deleted between runs. Files appear by renaming, so none is seen half written.
 
 mod keys;
+mod lock;
 #[cfg(unix)]
 mod privacy;
 
@@ -18,7 +19,7 @@ use std::env;
 use std::fs::{self, DirBuilder, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
@@ -27,15 +28,18 @@ use walkdir::WalkDir;
 
 use crate::{output, save};
 pub use keys::{key, stamp};
+pub use lock::{Claim, Lock};
 
 const MEGABYTE: u64 = 1_000_000;
 const DEFAULT_LIMIT: u64 = 1000 * MEGABYTE;
+/// Without locks, only an entry that has gone unused for this long is taken to be in nobody's hands.
+const SURELY_IDLE: Duration = Duration::from_secs(24 * 3600);
 
 /// The store, locked against deletion for as long as this lives.
 pub struct Cache {
     store: PathBuf,
     limit: u64,
-    lock: File,
+    lock: Lock,
 }
 
 /// A part of the store.
@@ -116,37 +120,32 @@ impl Cache {
 
     /// Deletes what has gone unused for longest, until the store is within its limit. The latest
     /// runtime always stays. If anyone else is using the store, this is left to a later build.
-    pub fn trim(&self) -> Result<()> {
-        self.attempt(|| {
-            self.lock.unlock()?;
-            if self.lock.try_lock().is_ok() {
-                let mut entries = self.entries();
-                entries.sort_by_key(|entry| entry.used);
-                let mut bytes: u64 = entries.iter().map(|entry| entry.bytes).sum();
-                if let Some(latest) = entries.iter().rposition(|entry| entry.area == Area::Runtimes) {
-                    entries.remove(latest);
-                }
-                for entry in entries {
-                    if bytes > self.limit && entry.delete().is_ok() {
-                        bytes -= entry.bytes;
-                    }
-                }
-                self.lock.unlock()?;
+    pub fn trim(&self) {
+        let claim = self.lock.try_take();
+        if claim != Claim::Busy {
+            let mut entries = self.entries();
+            entries.sort_by_key(|entry| entry.used);
+            let mut bytes: u64 = entries.iter().map(|entry| entry.bytes).sum();
+            if let Some(latest) = entries.iter().rposition(|entry| entry.area == Area::Runtimes) {
+                entries.remove(latest);
             }
-            self.lock.lock_shared()
-        })
+            for entry in entries {
+                let is_idle = claim == Claim::Held || entry.used.elapsed().is_ok_and(|age| age > SURELY_IDLE);
+                if bytes > self.limit && is_idle && entry.delete().is_ok() {
+                    bytes -= entry.bytes;
+                }
+            }
+        }
+        self.lock.share();
     }
 
-    /// Deletes everything, once nobody else is using the store.
+    /// Deletes everything, once nobody else is known to be using the store.
     pub fn clear(self) -> Result<()> {
-        self.attempt(|| {
-            self.lock.unlock()?;
-            if self.lock.try_lock().is_err() {
-                output::tell("Waiting for another rksc to finish with the cache\n");
-                self.lock.lock()?;
-            }
-            self.entries().iter().try_for_each(Entry::delete)
-        })
+        if self.lock.try_take() == Claim::Busy {
+            output::tell("Waiting for another rksc to finish with the cache\n");
+            self.lock.take();
+        }
+        self.attempt(|| self.entries().iter().try_for_each(Entry::delete))
     }
 
     /// Where the store is and how large, as a table.
@@ -179,30 +178,20 @@ impl Entry {
 }
 
 /// Makes the store private, and takes the shared lock.
-fn enter(store: &Path) -> io::Result<File> {
+fn enter(store: &Path) -> io::Result<Lock> {
     let mut folder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
     folder.recursive(true).create(store)?;
     #[cfg(unix)]
     privacy::keep_private(store)?;
-    let lock = open_lock(&store.join("lock"))?;
-    lock.lock_shared()?;
+    let lock = Lock::open(&store.join("lock"))?;
+    lock.share();
     Ok(lock)
 }
 
 fn unusable(store: &Path) -> String {
     format!("cannot use the cache at {} (set RKSC_CACHE to use another folder)", store.display())
-}
-
-/// Opens a file to lock, even in a store that is read-only.
-pub fn open_lock(path: &Path) -> io::Result<File> {
-    File::options()
-        .create(true)
-        .append(true)
-        .read(true)
-        .open(path)
-        .or_else(|error| File::open(path).or(Err(error)))
 }
 
 /// Reads a record of the store. One that is missing or damaged is simply not there.

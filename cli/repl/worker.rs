@@ -47,8 +47,8 @@ impl Worker {
     /// Builds a worker and starts it.
     pub fn start(settings: &Settings) -> Result<Self> {
         let cache = Cache::open()?;
-        let toolchain = Toolchain::find(&cache)?;
-        cache.trim()?;
+        let toolchain = Toolchain::current(&cache)?;
+        cache.trim();
         let runtime = Runtime::get(&cache, &toolchain)?;
         let workshop = Workshop::open(&cache, &toolchain)?;
         let folder = workshop.folder();

@@ -42,6 +42,44 @@ fn a_new_toolchain_gets_its_own_runtime_and_programs() {
 }
 
 #[test]
+fn a_toolchain_may_change_behind_a_shim() {
+    let folder = with_fake_toolchain();
+    let shim = folder.script("shim", r#"exec "$(dirname "$0")/rustc" "$@""#);
+    assert_eq!(succeeds(run_faked(&folder, "1").env("RUSTC", &shim)), "1.99.0\n");
+    install_fake_rustc(&folder, "1.100.0");
+    assert_eq!(succeeds(run_faked(&folder, "2").env("RUSTC", &shim)), "1.100.0\n");
+    assert_eq!(folder.path("cache/store/runtimes").read_dir().unwrap().count(), 2);
+    assert_eq!(succeeds(run_faked(&folder, "1").env("RUSTC", &shim)), "1.100.0\n");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_file_system_without_locks_will_do() {
+    let folder = with_fake_toolchain();
+    folder.write(
+        "lockless.c",
+        "#include <errno.h>\nint flock(int file, int how) { errno = ENOLCK; return -1; }",
+    );
+    // A path to preload cannot have a space in it, as that of the folder has.
+    let library = tempfile::NamedTempFile::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    succeeds(
+        Command::new("cc")
+            .args(["-shared", "-fPIC", "-o"])
+            .arg(library.path())
+            .arg(folder.path("lockless.c")),
+    );
+    let lockless =
+        |mut command: Command| succeeds(command.env("LD_PRELOAD", library.path()).env("RKSC_CACHE_MB", "0"));
+    for program in ["1", "2", "1"] {
+        assert_eq!(lockless(run_faked(&folder, program)), "1.99.0\n");
+    }
+    let programs = || folder.path("cache/store/programs").read_dir().unwrap().count();
+    assert_eq!(programs(), 4, "what another run may be using stays");
+    lockless(folder.isolated(&["cache", "clear"]));
+    assert_eq!(programs(), 0);
+}
+
+#[test]
 fn any_part_of_the_cache_may_be_deleted_or_cut_short() {
     let folder = with_fake_toolchain();
     succeeds(&mut run_faked(&folder, "1"));
