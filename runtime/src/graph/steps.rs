@@ -106,6 +106,16 @@ impl Steps {
         self.steps.drain(..)
     }
 
+    /// Whether it runs blocks for a probability question.
+    pub(crate) fn is_for_sums(&self) -> bool {
+        self.is_for_sums
+    }
+
+    /// Takes a step that a block has taken before.
+    pub(crate) fn repeat(&mut self, step: Step) {
+        self.steps.push(step);
+    }
+
     /// An arm of `either`.
     pub fn tie(&mut self, arm: Arm) {
         self.push(Weight::Tie, arm);
