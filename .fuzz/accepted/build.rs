@@ -4,7 +4,7 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::{env, fs};
 
-use ranked_compiler::embed::compile_expression;
+use ranked_compiler::embed::{Body, compile_expression};
 use ranked_compiler::expand::Mode;
 use ranked_compiler::files::translate;
 use ranked_compiler::{Options, Output, Stage, compile_file};
@@ -29,7 +29,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         let model = folder.join("model.rks");
         fs::write(&model, format!("{text}\n(provide (all-defined-out))"))?;
         let library = compile_file(&model).ok().map(|()| fs::read_to_string(model.with_extension("rs")));
-        let expression = compile_expression("main.rks".into(), text.clone(), vec!["x".into()]).ok();
+        let expression =
+            compile_expression(&Body::new("main.rks".into(), text.clone(), vec!["x".into()])).ok();
         let modules = [
             ("run", Some(run)),
             ("test", executable(&text, Mode::Test)),

@@ -11,8 +11,9 @@
 //! }
 //! ```
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use std::{env, fmt, fs};
 
 use heck::ToSnakeCase;
@@ -39,42 +40,89 @@ use crate::{Export, Module, Options, Output, Stage, format_rust};
 /// ```
 pub fn compile_file(path: impl AsRef<Path>) -> Result<(), BuildError> {
     let path = path.as_ref();
+    compile_file_as(path, &path.file_stem().unwrap_or_default().to_string_lossy())
+}
+
+/// Like [`compile_file`], but writes `$OUT_DIR/NAME.rs` for the `name` that is given. This keeps
+/// apart two models whose files have one name.
+pub fn compile_file_as(path: impl AsRef<Path>, name: &str) -> Result<(), BuildError> {
+    let path = path.as_ref();
     let folder = env::var_os("OUT_DIR")
         .ok_or_else(|| BuildError("OUT_DIR is not set: call this from build.rs".into()))?;
     println!("cargo::rerun-if-changed={}", path.display());
     let main = SourceFile::read(path.to_owned()).map_err(|error| BuildError::io("read", path, &error))?;
+    reserve(name, path)?;
+    let finish = |module: &Module, sources: &Sources| Ok(format_rust(library(module, sources)?));
     let (rust, required) =
-        translate(path.display().to_string(), main.text, Mode::Library, |module, sources| {
-            Ok(format_rust(library(module, sources)?))
-        })
-        .map_err(|refusal| BuildError(refusal.to_string()))?;
+        translate(path.display().to_string(), main.text, FileLoader::default(), Mode::Library, finish)
+            .map_err(|refusal| BuildError(refusal.to_string()))?;
     for file in required {
         println!("cargo::rerun-if-changed={}", file.path.display());
     }
-    let target = PathBuf::from(folder).join(path.file_name().unwrap_or_default()).with_extension("rs");
+    let target = PathBuf::from(folder).join(format!("{name}.rs"));
     fs::write(&target, rust).map_err(|error| BuildError::io("write", &target, &error))
 }
 
-/// Compiles definitions and one expression to the text of a Rust expression: the getter of a
-/// procedure with these `parameters`. This is for `ranked!`.
-pub fn compile_expression(path: String, text: String, parameters: Vec<String>) -> Result<String, Refusal> {
-    let (module, required) = translate(path, text, Mode::Expression { parameters }, |module, _| {
-        Ok(private_module(module).to_string())
-    })?;
+/// Fails if this build script has compiled another model under `name`.
+fn reserve(name: &str, path: &Path) -> Result<(), BuildError> {
+    static WRITTEN: Mutex<BTreeMap<String, PathBuf>> = Mutex::new(BTreeMap::new());
+    let mut written = WRITTEN.lock().unwrap_or_else(PoisonError::into_inner);
+    let first = written.entry(name.to_owned()).or_insert_with(|| path.to_owned());
+    if first.canonicalize().ok() == path.canonicalize().ok() {
+        return Ok(());
+    }
+    Err(BuildError(format!(
+        "{} and {} would both be compiled to {name}.rs: give one another name, with `compile_file_as`",
+        first.display(),
+        path.display()
+    )))
+}
+
+/// The body of a `ranked!`: definitions and one expression.
+pub struct Body {
+    /// What messages call the Rust file.
+    pub path: String,
+    /// Where that file is, which differs under `--remap-path-prefix`.
+    pub real_path: PathBuf,
+    /// The Scheme.
+    pub text: String,
+    /// The variables that stand for Rust values.
+    pub parameters: Vec<String>,
+}
+
+impl Body {
+    /// A body in the file at `path`, which really is there.
+    pub fn new(path: String, text: String, parameters: Vec<String>) -> Self {
+        Self { real_path: path.clone().into(), path, text, parameters }
+    }
+
+    fn loader(&self) -> FileLoader {
+        FileLoader::remapped(self.path.clone(), self.real_path.clone())
+    }
+
+    fn mode(&self) -> Mode {
+        Mode::Expression { parameters: self.parameters.clone() }
+    }
+}
+
+/// Compiles `body` to the text of a Rust expression: the getter of a procedure with its parameters.
+pub fn compile_expression(body: &Body) -> Result<String, Refusal> {
+    let finish = |module: &Module, _: &Sources| Ok(private_module(module).to_string());
+    let (module, required) =
+        translate(body.path.clone(), body.text.clone(), body.loader(), body.mode(), finish)?;
     // Including a file is how a macro tells cargo that it was read.
     let paths = required.iter().filter_map(|file| Some(file.path.canonicalize().ok()?.to_str()?.to_owned()));
     let tracking = quote!(#(const _: &[u8] = ::core::include_bytes!(#paths);)*);
     Ok(format!("{{ {module} {tracking} compiled::EXPORTS[0] }}"))
 }
 
-/// The positions of the `parameters` that a valid expression never refers to. A splice inside quoted
+/// The positions of the parameters that a valid expression never refers to. A splice inside quoted
 /// data or a pattern is one, and would otherwise be misread in silence.
-pub fn unused_parameters(path: String, text: String, parameters: Vec<String>) -> Vec<usize> {
+pub fn unused_parameters(body: &Body) -> Vec<usize> {
     let mut sources = Sources::default();
-    let main = sources.add(path, text, false);
+    let main = sources.add(body.path.clone(), body.text.clone(), false);
     on_large_stack(|| {
-        let mode = Mode::Expression { parameters };
-        let program = expand::program(main, &mut sources, &mut FileLoader::default(), mode).ok()?;
+        let program = expand::program(main, &mut sources, &mut body.loader(), body.mode()).ok()?;
         let Kind::Lambda(procedure) = &program.items.last()?.expr().kind else { return None };
         let clause = procedure.clauses.first()?;
         let (mut used, mut pending) = (HashSet::new(), vec![&clause.body]);
@@ -92,10 +140,12 @@ pub fn unused_parameters(path: String, text: String, parameters: Vec<String>) ->
 fn translate(
     path: String,
     text: String,
+    loader: FileLoader,
     mode: Mode,
     finish: impl FnOnce(&Module, &Sources) -> Result<String, Vec<Diagnostic>>,
 ) -> Result<(String, Vec<SourceFile>), Refusal> {
-    files::translate(
+    files::translate_with(
+        loader,
         path,
         text,
         &Options { mode, optimise: true, explain: false, emit: Stage::Rust },
@@ -129,12 +179,11 @@ impl fmt::Debug for BuildError {
 
 impl std::error::Error for BuildError {}
 
-/// The module, with its getters in order. Lints are for code that people write.
+/// The module, with its getters in order.
 fn private_module(module: &Module) -> TokenStream {
     let items = &module.items;
     let getters = module.exports.iter().map(|export| &export.getter);
     quote! {
-        #[allow(warnings, unused, nonstandard_style, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
         mod compiled {
             #items
             pub(super) const EXPORTS: &[::ranked_runtime::host::Getter] = &[#(#getters),*];
@@ -143,7 +192,11 @@ fn private_module(module: &Module) -> TokenStream {
 }
 
 fn library(module: &Module, sources: &Sources) -> Result<TokenStream, Vec<Diagnostic>> {
-    let mut items = private_module(module);
+    // Lints are for code that people write. To allow a group of rustc's would clash with a crate that forbids a member.
+    let mut items = quote! {
+        #[allow(warnings, non_snake_case, non_upper_case_globals, unused_assignments, unused_mut, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+    };
+    items.extend(private_module(module));
     let mut taken = HashSet::new();
     let mut mistakes = Vec::new();
     for (index, export) in module.exports.iter().enumerate() {
@@ -213,4 +266,31 @@ fn rust_name(name: &str) -> Option<Ident> {
     let snake = words.replace("is-is-", "is-").replace("->", "-to-").to_snake_case();
     let spellings = [snake.clone(), format!("{snake}_"), format!("_{snake}")];
     spellings.iter().filter(|&spelling| spelling != "gen").find_map(|spelling| syn::parse_str(spelling).ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn model(name: &str) -> PathBuf {
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples").join(name)
+    }
+
+    #[test]
+    fn two_models_cannot_have_one_name() {
+        reserve("model", &model("door.rks")).unwrap();
+        reserve("model", &model("pump/../door.rks")).unwrap();
+        reserve("other", &model("urn.rks")).unwrap();
+        let message = reserve("model", &model("urn.rks")).unwrap_err().to_string();
+        assert!(message.contains("door.rks and ") && message.contains("`compile_file_as`"), "{message}");
+    }
+
+    #[test]
+    fn a_remapped_file_finds_what_it_requires_and_keeps_its_path_to_itself() {
+        let text = r#"(require "../models/pump.rks") 1"#;
+        let body = Body::new("/remapped/src/lib.rs".to_owned(), text.to_owned(), Vec::new());
+        let rust = compile_expression(&Body { real_path: model("pump/src/lib.rs"), ..body }).unwrap();
+        assert!(rust.contains(r#"path : "/remapped/src/../models/"#), "{rust}");
+        assert!(!rust.contains(&format!("path : \"{}", env!("CARGO_MANIFEST_DIR"))), "{rust}");
+    }
 }

@@ -1,5 +1,6 @@
 //! Compiling programs whose files are on disk. The stages themselves do no input.
 
+use std::collections::HashMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::{fmt, fs, io};
@@ -19,9 +20,19 @@ pub fn translate<T>(
     options: &Options,
     finish: impl FnOnce(Output, &Sources) -> Result<T, Vec<Diagnostic>>,
 ) -> Result<(T, Vec<SourceFile>), Refusal> {
+    translate_with(FileLoader::default(), path, text, options, finish)
+}
+
+/// The same, with this `loader`.
+pub(crate) fn translate_with<T>(
+    mut loader: FileLoader,
+    path: String,
+    text: String,
+    options: &Options,
+    finish: impl FnOnce(Output, &Sources) -> Result<T, Vec<Diagnostic>>,
+) -> Result<(T, Vec<SourceFile>), Refusal> {
     let mut sources = Sources::default();
     let main = sources.add(path, text, false);
-    let mut loader = FileLoader::default();
     match on_large_stack(|| finish(compile(main, &mut sources, &mut loader, options)?, &sources)) {
         Ok(result) => Ok((result, loader.loaded)),
         Err(diagnostics) => Err(Refusal { diagnostics, sources, main, required: loader.loaded }),
@@ -104,25 +115,40 @@ pub fn read_source(input: impl Read) -> io::Result<String> {
 }
 
 /// The path that `(require "request")` means in the file at `from`.
-pub fn beside(from: &str, request: &str) -> PathBuf {
-    Path::new(from).with_file_name("").join(request)
+pub fn beside(from: impl AsRef<Path>, request: &str) -> PathBuf {
+    from.as_ref().with_file_name("").join(request)
 }
 
 /// Reads the files that a program requires, and remembers them.
 #[derive(Debug, Default)]
 pub struct FileLoader {
     loaded: Vec<SourceFile>,
+    /// Where each file really is, by the path that it is known as, if that may differ.
+    on_disk: HashMap<String, PathBuf>,
+}
+
+impl FileLoader {
+    /// A loader for a main file that is known as `path`, but is at `real`. The files that it
+    /// requires are found beside the one, and are known as if they were beside the other.
+    pub(crate) fn remapped(path: String, real: PathBuf) -> Self {
+        Self { loaded: Vec::new(), on_disk: HashMap::from([(path, real)]) }
+    }
+
+    fn real<'a>(&'a self, path: &'a str) -> &'a Path {
+        self.on_disk.get(path).map_or(Path::new(path), PathBuf::as_path)
+    }
 }
 
 impl Loader for FileLoader {
     fn load(&mut self, from: &str, request: &str) -> io::Result<Loaded> {
-        let file = SourceFile::read(beside(from, request))?;
-        let loaded = Loaded { path: file.path.display().to_string(), text: file.text.clone() };
+        let file = SourceFile::read(beside(self.real(from), request))?;
+        let loaded = Loaded { path: beside(from, request).display().to_string(), text: file.text.clone() };
+        self.on_disk.insert(loaded.path.clone(), file.path.clone());
         self.loaded.push(file);
         Ok(loaded)
     }
 
     fn identity(&mut self, path: &str) -> String {
-        fs::canonicalize(path).map_or_else(|_| path.to_owned(), |path| path.display().to_string())
+        fs::canonicalize(self.real(path)).map_or_else(|_| path.to_owned(), |path| path.display().to_string())
     }
 }

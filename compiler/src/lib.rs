@@ -25,7 +25,7 @@ mod walk;
 
 use proc_macro2::{Ident, TokenStream};
 
-pub use embed::{BuildError, compile_file};
+pub use embed::{BuildError, compile_file, compile_file_as};
 
 use diagnostic::Diagnostic;
 use expand::{Loader, Mode};

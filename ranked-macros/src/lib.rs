@@ -9,7 +9,7 @@ mod string_form;
 mod token_form;
 
 use proc_macro::{Delimiter, Group, Ident, Literal, Punct, Spacing, Span, TokenStream, TokenTree};
-use ranked_compiler::embed::{compile_expression, unused_parameters};
+use ranked_compiler::embed::{Body, compile_expression, unused_parameters};
 
 use model::{Mistake, Model};
 
@@ -44,28 +44,34 @@ pub fn ranked(input: TokenStream) -> TokenStream {
     model.map_err(|mistake| vec![mistake]).and_then(expand).unwrap_or_else(refuse)
 }
 
-/// `::ranked_runtime::host::evaluate(ENTRY, [::ranked_runtime::IntoValue::into_value(SPLICE), …])`
+/// `::ranked_runtime::host::evaluate(ENTRY, [::ranked_runtime::host::Splice::new(SPLICE).convert(), …])`
 fn expand(model: Model) -> Result<TokenStream, Vec<Mistake>> {
-    let names: Vec<_> = model.splices.iter().map(|splice| splice.name.clone()).collect();
-    let file = Span::call_site().file();
-    let entry = compile_expression(file.clone(), model.text.clone(), names.clone())
-        .map_err(|refusal| model.locate(&refusal))?;
-    if !names.is_empty()
-        && let Some(&unused) = unused_parameters(file, model.text, names).first()
+    let here = Span::call_site();
+    let body = Body {
+        path: here.file(),
+        real_path: here.local_file().unwrap_or_else(|| here.file().into()),
+        text: model.text.clone(),
+        parameters: model.splices.iter().map(|splice| splice.name.clone()).collect(),
+    };
+    let entry = compile_expression(&body).map_err(|refusal| model.locate(&refusal))?;
+    if !body.parameters.is_empty()
+        && let Some(&unused) = unused_parameters(&body).first()
     {
         let message = "the model never uses this Rust value\n\
                        help: quoted data and patterns are not evaluated; in `construct-ranking`, write `,{…}`";
         return Err(vec![Mistake::at(model.splices[unused].span, message)]);
     }
     let splices = model.splices.into_iter().flat_map(|splice| {
-        let mut call = path("ranked_runtime IntoValue into_value", splice.span);
+        let mut call = path("ranked_runtime host Splice new", splice.span);
         call.extend([
             group(Delimiter::Parenthesis, splice.expression, splice.span),
+            punct('.', Spacing::Alone),
+            Ident::new("convert", splice.span).into(),
+            group(Delimiter::Parenthesis, TokenStream::new(), splice.span),
             punct(',', Spacing::Alone),
         ]);
         call
     });
-    let here = Span::call_site();
     let mut arguments: TokenStream = entry.parse().expect("the compiler generates valid tokens");
     arguments.extend([punct(',', Spacing::Alone), group(Delimiter::Bracket, splices.collect(), here)]);
     let mut call = path("ranked_runtime host evaluate", here);

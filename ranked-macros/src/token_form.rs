@@ -2,8 +2,9 @@
 //!
 //! Rust lexes `string->list` as four tokens. Each is written at the line and column that it came
 //! from, so those that touched touch again. Whatever would not come back as written is refused.
+//! The tokens that `macro_rules!` has moved in keep their spacing among themselves.
 
-use proc_macro::{Delimiter, Group, Span, TokenTree};
+use proc_macro::{Delimiter, Group, Spacing, Span, TokenTree};
 
 use crate::model::{Mistake, Model, Splice};
 use crate::position::{Position, end, start};
@@ -18,10 +19,12 @@ pub fn read(tokens: Vec<TokenTree>, call: Span) -> Result<Model, Mistake> {
             .lines()
             .map(|line| line.chars().collect())
             .collect(),
-        origin: start(call),
+        call,
         written: (1, 1),
         previous: None,
-        comment_line: None,
+        is_joint: false,
+        is_in_place: false,
+        comment: None,
     };
     reader.sequence(tokens)?;
     Ok(reader.model)
@@ -42,14 +45,18 @@ pub fn lacks_positions(tokens: &[TokenTree]) -> bool {
 
 struct Reader {
     model: Model,
-    /// The lines of the macro's call as written, comments included, and where they start.
+    /// The lines of the macro's call as written, comments included.
     invocation: Vec<Vec<char>>,
-    origin: Position,
+    call: Span,
     /// The end of the text so far.
     written: Position,
     previous: Option<Span>,
-    /// The line of the last `;` comment.
-    comment_line: Option<usize>,
+    /// Whether the previous token is half of one that Rust has split, such as a lifetime.
+    is_joint: bool,
+    /// Whether any token so far was written in the call itself.
+    is_in_place: bool,
+    /// The `;` of the comment that the text ends in.
+    comment: Option<Span>,
 }
 
 impl Reader {
@@ -86,7 +93,6 @@ impl Reader {
         // `!{x}` is short for `(! {x})`.
         let lifts = before.ends_with('!');
         let before = before.strip_suffix('!').unwrap_or(before).chars().next_back();
-        let is_in_name = |c: char| !c.is_whitespace() && !"()[]{};,\"".contains(c);
         if before.is_some_and(|c| is_in_name(c) && c != '@')
             || self.following(span).first().is_some_and(|&c| is_in_name(c) && c != '/')
         {
@@ -120,33 +126,39 @@ impl Reader {
                 return Err(unfaithful(span, "Rust and Scheme differ on a backslash at the end of a line"));
             }
         }
-        if text == ";" && !(self.touches_previous(span) && self.model.text.ends_with('#')) {
-            self.comment_line = Some(start(span).0);
-        }
+        let is_comment = text == ";" && !(self.touches_previous(span) && self.model.text.ends_with('#'));
         // Rust normalises the accents in a name. A lifetime's two tokens share one span.
         let spelling = source.filter(|_| matches!(token, TokenTree::Ident(_)) && !text.is_ascii());
         self.write(spelling.as_deref().map_or(&text, |name| name.trim_start_matches('\'')), span)?;
+        self.is_joint = matches!(token, TokenTree::Punct(it) if it.spacing() == Spacing::Joint);
+        self.comment = is_comment.then_some(span);
         self.refuse_comment_after(span)
     }
 
     /// Appends a token at its own place, or as near to it as a splice's variable has left room for.
+    /// One that has been moved goes after the last, unless all so far have been.
     fn write(&mut self, text: &str, span: Span) -> Result<(), Mistake> {
         let (line, column) = start(span);
-        if self
-            .previous
-            .is_some_and(|previous| (line, column) < start(previous) || span.file() != previous.file())
-        {
-            return Err(unfaithful(span, "another macro has moved the tokens here from their places"));
-        }
+        self.is_in_place |= !self.is_moved(span);
         if !self.touches_previous(span) {
-            if line > self.written.0 {
+            self.refuse_broken_name(text, span)?;
+            let has_place = !(self.is_in_place && self.is_moved(span));
+            if let Some(comment) = self.comment.filter(|_| !self.is_in_comment(span)) {
+                if self.is_moved(span) && self.following(comment).contains(&'$') {
+                    return Err(unfaithful(comment, "another macro may have put tokens in this comment"));
+                }
+                self.comment = None;
+                self.push("\n");
+            }
+            if has_place && line > self.written.0 {
                 self.push(&"\n".repeat(line - self.written.0));
             }
-            self.push(&" ".repeat(column.saturating_sub(self.written.1).max((self.written.1 > 1).into())));
+            let gap = if has_place { column.saturating_sub(self.written.1) } else { 0 };
+            self.push(&" ".repeat(gap.max((self.written.1 > 1).into())));
         }
         self.model.tokens.push((self.model.text.len(), span));
         self.push(text);
-        self.previous = Some(span);
+        (self.previous, self.is_joint) = (Some(span), false);
         Ok(())
     }
 
@@ -159,11 +171,41 @@ impl Reader {
     }
 
     fn touches_previous(&self, span: Span) -> bool {
-        self.previous.is_some_and(|previous| start(span) <= end(previous))
+        self.previous.filter(|previous| previous.file() == span.file()).is_some_and(|previous| {
+            start(span) == end(previous) || self.is_joint && start(span) == start(previous)
+        })
+    }
+
+    /// Whether another macro has brought the token here, in place of a `$variable`.
+    fn is_moved(&self, span: Span) -> bool {
+        span.file() != self.call.file() || !(start(self.call)..end(self.call)).contains(&start(span))
     }
 
     fn is_in_comment(&self, span: Span) -> bool {
-        self.comment_line == Some(start(span).0)
+        self.comment.is_some_and(|comment| {
+            start(comment).0 == start(span).0 && self.is_moved(comment) == self.is_moved(span)
+        })
+    }
+
+    /// In `-$n` and `$n?`, the halves would come apart. `text` is not about to touch what is before it.
+    fn refuse_broken_name(&self, text: &str, span: Span) -> Result<(), Mistake> {
+        let Some(previous) = self.previous.filter(|&it| self.is_moved(it) != self.is_moved(span)) else {
+            return Ok(());
+        };
+        let is_broken = if self.is_moved(span) {
+            self.model.text.ends_with(is_in_name) && self.following(previous).first() == Some(&'$')
+        } else {
+            let (line, column) = start(span);
+            let before = self.rest_of_line((line, column - 1)).first();
+            text.starts_with(is_in_name) && before.is_some_and(|&c| is_in_name(c) && c != '/')
+        };
+        if is_broken && !self.is_in_comment(previous) {
+            return Err(Mistake::at(
+                span,
+                "a macro's variable cannot be part of a name: put a space beside it",
+            ));
+        }
+        Ok(())
     }
 
     /// In `a//b` and `(// a b)`, Rust has dropped what was most likely meant as a name.
@@ -178,13 +220,20 @@ impl Reader {
 
     /// The rest of the source line after a token.
     fn following(&self, span: Span) -> &[char] {
-        let (line, column) = end(span);
-        let first_column = if line == self.origin.0 { self.origin.1 } else { 1 };
-        let rest = || {
-            self.invocation.get(line.checked_sub(self.origin.0)?)?.get(column.checked_sub(first_column)?..)
-        };
+        if self.is_moved(span) { &[] } else { self.rest_of_line(end(span)) }
+    }
+
+    fn rest_of_line(&self, (line, column): Position) -> &[char] {
+        let origin = start(self.call);
+        let first_column = if line == origin.0 { origin.1 } else { 1 };
+        let rest =
+            || self.invocation.get(line.checked_sub(origin.0)?)?.get(column.checked_sub(first_column)?..);
         rest().unwrap_or_default()
     }
+}
+
+fn is_in_name(c: char) -> bool {
+    !c.is_whitespace() && !"()[]{};,\"".contains(c)
 }
 
 fn unfaithful(span: Span, problem: &str) -> Mistake {

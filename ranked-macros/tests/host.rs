@@ -42,6 +42,57 @@ fn tokens_are_glued_as_they_were_written() -> Outcome {
 }
 
 #[test]
+fn another_macro_can_pass_names_and_forms() -> Outcome {
+    macro_rules! with_function {
+        ($name:ident, $rank:tt, $($body:tt)*) => {
+            ranked! {
+                (define ($name) (nrm 0 exc $rank (quote (a->b $name $name $rank -1)))) ; A comment.
+                $($body)*
+            }
+        };
+    }
+    let ranking = with_function!(pump, 5, ; Another.
+        (rlet* ((x-y (pump))) (format "~s" x-y)));
+    assert_eq!(rows(&ranking)?, [(0, "0".to_owned()), (5, "(a->b pump pump 5 -1)".to_owned())]);
+    Ok(())
+}
+
+#[test]
+fn a_closure_may_fail_with_any_kind_of_error() -> Outcome {
+    #[derive(Debug, Serialize)]
+    struct Jammed;
+    impl std::fmt::Display for Jammed {
+        fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            out.write_str("it is jammed")
+        }
+    }
+    impl std::error::Error for Jammed {}
+
+    let message = |ranking: Ranking| ranking.value::<i64>().unwrap_err().to_string();
+    let boxed = |text: String| -> Result<i64, Box<dyn std::error::Error>> { Ok(text.parse()?) };
+    assert_eq!(ranked! { ({boxed} "12") }.value::<i64>()?, 12);
+    assert!(message(ranked! { ({boxed} "x") }).starts_with("invalid digit"));
+    let sendable = || -> Result<i64, Box<dyn std::error::Error + Send + Sync>> { Err(Jammed.into()) };
+    assert!(message(ranked! { ({sendable}) }).starts_with("it is jammed"));
+    assert!(message(ranked! { ({|| Err::<i64, _>(Jammed)}) }).starts_with("it is jammed"));
+    assert!(message(ranked! { {Err::<i64, _>(Jammed)} }).starts_with("it is jammed"));
+    assert!(message(ranked! { ({|| Err::<i64, _>("worn".to_owned())}) }).starts_with("worn"));
+    Ok(())
+}
+
+#[test]
+#[forbid(unused_must_use, dead_code, unused_variables, unreachable_code, non_snake_case)]
+fn lints_may_be_forbidden() -> Outcome {
+    let ranking = ranked! {
+        (define (never Unused) (let forever () (forever)))
+        (define (Pick x y) (if x (begin (never 1) y) (match y ((list a b) a) (_ (error "no")))))
+        (nrm (Pick #f (list 1 2)) exc 2)
+    };
+    assert_eq!(ranking.rank_of(2)?, Some(1));
+    Ok(())
+}
+
+#[test]
 fn another_macro_can_pass_an_expression_or_a_string() -> Outcome {
     macro_rules! twice {
         ($number:expr) => {

@@ -57,8 +57,11 @@ const EXERCISE: &str = "
 
 /// The awkward names, and every word of the Rust that the compiler generates.
 pub fn names() -> Vec<String> {
-    let rust =
-        ranked_compiler::embed::compile_expression("".into(), format!("{EXERCISE}(exercise* a)"), vec![]);
+    let rust = ranked_compiler::embed::compile_expression(&ranked_compiler::embed::Body::new(
+        "".into(),
+        format!("{EXERCISE}(exercise* a)"),
+        vec![],
+    ));
     let rust = rust.expect("the exercise compiles");
     let code =
         rust.split('"').step_by(2).flat_map(|code| code.split(|c: char| c != '_' && !c.is_alphanumeric()));

@@ -1,5 +1,6 @@
 //! Any name, string or file name stays a name or text, through `ranked!` and through `build.rs`.
 #![deny(warnings)]
+#![forbid(unused_must_use)]
 #![allow(uncommon_codepoints, mixed_script_confusables, reason = "the model provides such names")]
 
 use ranked_macros::ranked;

@@ -1,9 +1,10 @@
 //! Which Rust types cross into Scheme and back.
 
-use std::any::Any;
 use std::cell::RefCell;
+use std::error::Error as StdError;
 use std::fmt;
 use std::marker::PhantomData;
+use std::ops::DerefMut;
 
 use serde::de::{DeserializeOwned, Deserializer};
 use serde::{Deserialize, Serialize, Serializer};
@@ -94,14 +95,47 @@ impl FromValue for Ranking {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: IntoValue<Marker>, Marker, E: std::error::Error + 'static> IntoValue<Fallible<Marker>>
+impl<T: IntoValue<Marker>, Marker, E: IntoError<Way>, Way> IntoValue<Fallible<(Marker, Way)>>
     for Result<T, E>
 {
     fn into_value(self) -> Result<Value, Error> {
-        let ours =
-            |error: E| (&error as &dyn Any).downcast_ref().cloned().unwrap_or_else(|| Error::new(error));
-        self.map_err(ours)?.into_value()
+        self.map_err(E::into_error)?.into_value()
     }
+}
+
+/// A `Result` with an error in it, or a closure that returns one.
+pub trait Raising<Marker>: IntoValue<Marker> {}
+
+impl<T: IntoValue<Marker>, Marker, E: IntoError<Way>, Way> Raising<Fallible<(Marker, Way)>> for Result<T, E> {}
+
+/// An error, or a box that holds any error, as `anyhow::Error` is too. `Way` keeps those apart.
+pub trait IntoError<Way> {
+    /// The error as the model is to raise it.
+    fn into_error(self) -> Error;
+}
+
+impl<E: StdError + 'static> IntoError<Native> for E {
+    fn into_error(self) -> Error {
+        ours(&self)
+    }
+}
+
+macro_rules! boxed_errors {
+    ($($Content:ty),*) => {$(
+        // `Deref` would also take in an `Arc`, which is an error itself.
+        impl<E: DerefMut<Target = $Content>> IntoError<Box<$Content>> for E {
+            fn into_error(self) -> Error {
+                ours(&*self)
+            }
+        }
+    )*};
+}
+
+boxed_errors!(dyn StdError, dyn StdError + Send, dyn StdError + Send + Sync);
+
+/// An error of ours stays what it is, so that a spent budget passes through a closure.
+fn ours(error: &(dyn StdError + 'static)) -> Error {
+    error.downcast_ref().cloned().unwrap_or_else(|| Error::new(error))
 }
 
 /// A Scheme symbol. A plain string goes into a model as a string.
@@ -163,6 +197,13 @@ macro_rules! closures {
                 };
                 Ok(Value::procedure(&CODE, [Value::opaque(Closure(RefCell::new(Box::new(body))))]))
             }
+        }
+
+        impl<F, R, Marker, $($Type: FromValue),*> Raising<fn($($Type),*) -> (R, Marker)> for F
+        where
+            F: FnMut($($Type),*) -> R + 'static,
+            R: Raising<Marker>,
+        {
         }
     )*};
 }

@@ -12,11 +12,14 @@ mod explain;
 mod inquiry;
 mod ranking;
 mod serialize;
+mod splice;
 
 pub use budget::Budget;
 pub use convert::{FromValue, IntoValue, Symbol};
 pub use error::{Error, ErrorKind, Location};
 pub use ranking::{Iter, Ranked, Ranking};
+#[doc(hidden)]
+pub use splice::Splice;
 
 use crate::library::ports::flush_all;
 use crate::stack::on_large_stack;
