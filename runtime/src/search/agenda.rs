@@ -2,13 +2,9 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use super::thresholds::Thresholds;
 use crate::collector::{Holds, Visit};
 use crate::graph::Rank;
-
-/// Ties are taken in rounds of this many turns.
-const ROUND: u32 = 1 << 13;
-/// The last turns of each round go breadth first.
-const BROAD_TURNS: u32 = ROUND / 32;
 
 /// Most agendas hold no more waiting tasks than this, and a short list is then faster than a tree.
 const FEW: usize = 16;
@@ -163,18 +159,19 @@ impl<T> Agenda<T> {
 
     /// Takes a task of the least rank, if that is at most `bound`.
     #[inline]
-    pub(super) fn pop(&mut self, bound: Rank) -> Option<(Rank, T)> {
+    pub(super) fn pop(&mut self, bound: Rank, thresholds: &Thresholds) -> Option<(Rank, T)> {
         if self.ties.is_empty() {
             self.go_on(bound)?;
         } else if self.rank > bound {
             return None;
         }
-        self.turn = (self.turn + 1) % ROUND;
+        self.turn = (self.turn + 1) & (thresholds.round - 1);
+        let first_broad = thresholds.round - thresholds.broad_turns;
         let Ties { deep, broad } = &mut self.ties;
-        if self.turn == ROUND - BROAD_TURNS {
+        if self.turn == first_broad {
             broad.extend(deep.pop_front());
         }
-        self.broad = deep.is_empty() || self.turn >= ROUND - BROAD_TURNS && !broad.is_empty();
+        self.broad = deep.is_empty() || self.turn >= first_broad && !broad.is_empty();
         let task = if self.broad { broad.pop_front() } else { deep.pop_back() };
         // With nothing deep left to be fair to, dive again from here.
         self.broad &= !deep.is_empty();
@@ -193,6 +190,7 @@ impl<T: Holds> Holds for Agenda<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::search::thresholds::thresholds;
 
     #[test]
     fn ranks_come_in_order_and_ties_newest_first() {
@@ -200,7 +198,8 @@ mod tests {
         for (rank, task) in [(2, 'a'), (1, 'b'), (1, 'c'), (9, 'd')] {
             agenda.push(Rank::new(rank), task);
         }
-        let order: String = std::iter::from_fn(|| agenda.pop(Rank::new(2))).map(|(_, task)| task).collect();
+        let order: String =
+            std::iter::from_fn(|| agenda.pop(Rank::new(2), thresholds())).map(|(_, task)| task).collect();
         assert_eq!((order.as_str(), agenda.floor()), ("cba", Rank::new(9)));
     }
 
@@ -214,10 +213,10 @@ mod tests {
             let mut expected: Vec<_> = (0..count).rev().map(|task| (rank(task), task)).collect();
             expected.push((rank(1), count + 1));
             expected.sort_by_key(|&(rank, _)| rank);
-            let first = agenda.pop(Rank::MAX);
+            let first = agenda.pop(Rank::MAX, thresholds());
             agenda.push(Rank::ZERO, count);
-            assert_eq!(agenda.pop(Rank::MAX), Some((Rank::ZERO, count)));
-            let rest = std::iter::from_fn(|| agenda.pop(Rank::MAX));
+            assert_eq!(agenda.pop(Rank::MAX, thresholds()), Some((Rank::ZERO, count)));
+            let rest = std::iter::from_fn(|| agenda.pop(Rank::MAX, thresholds()));
             assert_eq!(first.into_iter().chain(rest).collect::<Vec<_>>(), expected);
         }
     }
@@ -227,7 +226,7 @@ mod tests {
         let mut agenda = Agenda::new();
         agenda.push(Rank::ZERO, 1_u64);
         let found = (0..1_000_000).any(|_| {
-            let (_, node) = agenda.pop(Rank::ZERO).unwrap();
+            let (_, node) = agenda.pop(Rank::ZERO, thresholds()).unwrap();
             agenda.push(Rank::ZERO, node.saturating_mul(2).saturating_add(1));
             agenda.push(Rank::ZERO, node.saturating_mul(2));
             node == 0b111_0110

@@ -10,14 +10,12 @@ use rustc_hash::FxHashSet;
 use super::engine::{Found, Stop, Work};
 use super::pace::{Pace, steps};
 use super::scopes::{Purpose, ScopeId, depends_on_itself};
+use super::thresholds::thresholds;
 use super::{Cont, Search, Shared};
 use crate::collector::holds;
 use crate::graph::{Purity, Rank, State};
 use crate::raise::Result;
 use crate::value::Value;
-
-/// For how many steps a consumer drives a shared search before it may start one of its own.
-const PATIENCE: u64 = 20_000;
 
 /// A consumer's place in a shared ranking.
 pub(super) struct Cursor {
@@ -158,7 +156,7 @@ impl Cursor {
     /// Whether the consumer has long been getting whole values of which it needs only parts.
     fn is_slow(&self) -> bool {
         self.position > 0
-            && self.steps > PATIENCE
+            && self.steps > thresholds().patience
             && self.ranking.0.floor.get() != Rank::INFINITE
             && self.k.0.demand.is_partial()
     }

@@ -8,6 +8,7 @@ use super::gauges::Gauges;
 use super::pace::{Pace, steps};
 use super::scopes::{Purpose, Scope, ScopeId};
 use super::tables::{ReaderId, Tables};
+use super::thresholds::{Thresholds, thresholds};
 use super::trail::{ArrivalId, Trail, Trails};
 use super::verdicts::Verdicts;
 use super::{Cont, History, stats};
@@ -26,6 +27,7 @@ pub(super) struct Search {
     pub(super) tables: Tables,
     pub(super) trails: Trails,
     pub(super) gauges: Gauges,
+    pub(super) thresholds: &'static Thresholds,
     /// Whether it keeps the counts for `--stats`.
     pub(super) is_counted: bool,
     /// The task that is running.
@@ -135,6 +137,7 @@ impl Search {
             tables: Tables::default(),
             trails: Trails::default(),
             gauges: Gauges::default(),
+            thresholds: thresholds(),
             is_counted: stats::are_wanted(),
             here: Here {
                 scope: ScopeId::ROOT,
@@ -190,8 +193,9 @@ impl Search {
     /// Runs one task of `scope`.
     #[inline]
     pub(super) fn step(&mut self, scope: ScopeId, bound: Rank, pace: Pace<'_>) -> Result<Option<Stop>> {
-        let bound = bound.min(self[scope].ceiling);
-        let Some((rank, Task { work, trail, world, history })) = self[scope].agenda.pop(bound) else {
+        let (bound, thresholds) = (bound.min(self[scope].ceiling), self.thresholds);
+        let Some((rank, Task { work, trail, world, history })) = self[scope].agenda.pop(bound, thresholds)
+        else {
             return Ok(Some(Stop::Reached));
         };
         if rank > Rank::MAX {

@@ -3,10 +3,7 @@
 //! A table that has never had a hit is consulted only now and then. Should states begin to meet, or
 //! run in a cycle, one of those samples hits and turns the table on for good.
 
-/// So many lookups are made before any table is judged, and so many more in each table.
-const TRIAL: u32 = 1 << 12;
-const SAMPLE: u32 = 1 << 9;
-const SAMPLE_EVERY: u32 = 32;
+use super::thresholds::Thresholds;
 
 #[derive(Default)]
 pub(super) struct Gauges {
@@ -24,9 +21,9 @@ struct Gauge {
 impl Gauges {
     /// Whether to look in the table this time.
     #[inline]
-    pub(super) fn is_on(&mut self, index: usize) -> bool {
+    pub(super) fn is_on(&mut self, index: usize, thresholds: &Thresholds) -> bool {
         if index >= self.gauges.len() {
-            if self.early_lookups < TRIAL {
+            if self.early_lookups < thresholds.trial {
                 self.early_lookups += 1;
                 return true;
             }
@@ -34,7 +31,8 @@ impl Gauges {
         }
         let Gauge { lookups, hit } = &mut self.gauges[index];
         *lookups = lookups.wrapping_add(1);
-        *hit || *lookups < TRIAL || (*lookups / SAMPLE).is_multiple_of(SAMPLE_EVERY)
+        *hit || *lookups < thresholds.trial
+            || (*lookups >> thresholds.sample_log) & (thresholds.sample_every - 1) == 0
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! Merging: recognising an arrival that the search has already had.
 //!
-//! Tasks run in order of rank, so the first arrival at a state is the cheapest.
+//! Tasks run in order of rank, so the first arrival at a state is nearly always the cheapest. But
+//! one that was parked runs late, and may meet a dearer one. It then goes on, and takes its place.
 
 use std::cell::RefMut;
 
@@ -12,7 +13,7 @@ use super::trail::Trail;
 use super::{Cont, Search};
 use crate::collector::holds;
 use crate::graph::plan::{Concern, Plan, Variables};
-use crate::graph::{Purity, State};
+use crate::graph::{Purity, Rank, State};
 use crate::value::{Sense, Value, epoch};
 
 /// A value on its way into a block or, if there is no state, into the table that `k` stands for.
@@ -31,8 +32,9 @@ pub(super) struct Seen {
     classes: HashTable<Entry>,
     /// The others that have gone on.
     states: HashTable<Entry>,
-    /// Those of them that are only a small integer, with no trail: a bit for each, in words of 64.
-    integers: FxHashMap<i64, u64>,
+    /// Those of them that are only a small integer, with no trail: a bit for each, in words of 64,
+    /// and the greatest rank in each word.
+    integers: FxHashMap<i64, (u64, Rank)>,
     /// The values that the continuation itself has been given, if each must come only once.
     values: HashTable<Entry>,
 }
@@ -40,6 +42,7 @@ pub(super) struct Seen {
 struct Entry {
     hash: u32,
     trail: Trail,
+    rank: Rank,
     state: Option<State>,
     value: Value,
     context: Value,
@@ -78,9 +81,32 @@ pub(super) fn spread(hash: u32) -> u64 {
     u64::from(hash.wrapping_mul(0x9e37_79b1)) << 32 | u64::from(hash)
 }
 
-fn insert(table: &mut HashTable<Entry>, hash: u32, arrival: Arrival<'_>, context: Value, trail: Trail) {
-    let entry = Entry { hash, trail, state: arrival.state.cloned(), value: arrival.value.clone(), context };
+fn insert(
+    table: &mut HashTable<Entry>,
+    hash: u32,
+    arrival: Arrival<'_>,
+    context: Value,
+    (trail, rank): (Trail, Rank),
+) {
+    let entry =
+        Entry { hash, trail, rank, state: arrival.state.cloned(), value: arrival.value.clone(), context };
     table.insert_unique(spread(hash), entry, |entry| spread(entry.hash));
+}
+
+/// The entry that `is_same` picks, if its rank is at most `rank`. A dearer one is removed.
+#[inline]
+fn no_dearer(
+    table: &mut HashTable<Entry>,
+    hash: u32,
+    rank: Rank,
+    is_same: impl FnMut(&Entry) -> bool,
+) -> Option<&Entry> {
+    let entry = table.find_entry(spread(hash), is_same).ok()?;
+    if entry.get().rank > rank {
+        entry.remove();
+        return None;
+    }
+    Some(entry.into_mut())
 }
 
 fn seen(k: &Cont) -> RefMut<'_, Seen> {
@@ -98,7 +124,7 @@ impl Search {
     pub(super) fn admit(&mut self, arrival: Arrival<'_>, plan: &Plan, site: &'static Plan) -> bool {
         self.count(site, Event::Visited);
         let gauge = gauge_index(site, arrival, true);
-        if !plan.carries || !self.gauges.is_on(gauge) {
+        if !plan.carries || !self.gauges.is_on(gauge, self.thresholds) {
             return plan.carries || self.is_new(arrival, plan, site);
         }
         let context = self.context(site.block.purity);
@@ -106,11 +132,11 @@ impl Search {
         let hash = with_context(plan.hash(Concern::Inspected, arrival.variables()), &context);
         let mut seen = seen(arrival.k);
         let classes = &mut seen.classes;
-        let first = classes.find(spread(hash), |first| {
+        let first = no_dearer(classes, hash, self.here.rank, |first| {
             first.is_at(hash, arrival, &context) && first.agrees(arrival, plan, Concern::Inspected)
         });
         let Some(first) = first else {
-            insert(classes, hash, arrival, context, self.leave_mark());
+            insert(classes, hash, arrival, context, (self.leave_mark(), self.here.rank));
             return true;
         };
         self.gauges.hit(gauge);
@@ -131,7 +157,7 @@ impl Search {
     /// Whether no arrival just like this one has gone on. If one has, this one is dropped.
     pub(super) fn is_new(&mut self, arrival: Arrival<'_>, plan: &Plan, site: &'static Plan) -> bool {
         let gauge = gauge_index(site, arrival, false);
-        if !self.gauges.is_on(gauge) {
+        if !self.gauges.is_on(gauge, self.thresholds) {
             return true;
         }
         let context = self.context(site.block.purity);
@@ -141,11 +167,12 @@ impl Search {
         let same = |first: &Entry| {
             first.is_at(hash, arrival, &context) && first.agrees(arrival, plan, Concern::Needed)
         };
+        let rank = self.here.rank;
         let Seen { states, integers, .. } = &mut *seen(arrival.k);
         let bits = integer.map(|(word, bit)| (integers.entry(word).or_default(), bit));
         let first = match bits {
-            Some((&mut word, bit)) if word & bit != 0 => Some(Trail::NONE),
-            _ => states.find(spread(hash), same).map(|first| first.trail),
+            Some((&mut (word, dearest), bit)) if word & bit != 0 && dearest <= rank => Some(Trail::NONE),
+            _ => no_dearer(states, hash, rank, same).map(|first| first.trail),
         };
         if let Some(trail) = first {
             self.gauges.hit(gauge);
@@ -154,8 +181,10 @@ impl Search {
             return false;
         }
         match (bits, self.extend_trail()) {
-            (Some((word, bit)), Trail::NONE) => *word |= bit,
-            (_, trail) => insert(states, hash, arrival, context, trail),
+            (Some(((word, dearest), bit)), Trail::NONE) if *word & bit == 0 => {
+                (*word, *dearest) = (*word | bit, rank.max(*dearest));
+            }
+            (_, trail) => insert(states, hash, arrival, context, (trail, rank)),
         }
         true
     }
@@ -172,7 +201,7 @@ impl Search {
             self.rejoin(first.trail);
             return false;
         }
-        insert(values, hash, arrival, world, self.extend_trail());
+        insert(values, hash, arrival, world, (self.extend_trail(), self.here.rank));
         true
     }
 

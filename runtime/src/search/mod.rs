@@ -26,6 +26,7 @@ mod shared;
 pub(crate) mod stats;
 mod steps;
 mod tables;
+pub(crate) mod thresholds;
 mod trail;
 mod verdicts;
 mod world;

@@ -3,12 +3,11 @@
 use std::cell::Cell;
 
 use super::shared::Memo;
+use super::thresholds::thresholds;
 use crate::graph::Rank;
 use crate::heap::with_borrowed_watch;
 use crate::raise::Result;
 
-/// The steps in one slice.
-const SLICE: u64 = 4096;
 /// The steps added for each level of nesting, which pay for unwinding and coming back.
 const PER_LEVEL: u64 = 16;
 
@@ -36,12 +35,12 @@ pub(super) struct Pace<'a> {
 impl<'a> Pace<'a> {
     /// A new slice.
     pub(super) fn slice(owner: &'a Memo) -> Self {
-        let steps = STEPS.get();
+        let (steps, slice) = (STEPS.get(), thresholds().slice);
         if let Some(Pulse { listener, .. }) = PULSE.get().filter(|pulse| steps >= pulse.due) {
-            PULSE.set(Some(Pulse { listener, due: steps + SLICE }));
+            PULSE.set(Some(Pulse { listener, due: steps + slice }));
             listener(steps, owner.reached());
         }
-        Self { owner, end: steps + SLICE }
+        Self { owner, end: steps + slice }
     }
 
     /// The same slice, one level further in.
@@ -71,7 +70,7 @@ pub fn with_watch<T>(watch: &mut dyn FnMut(u64) -> Result<()>, code: impl FnOnce
 /// Calls `listener` every few thousand steps from now on, with the steps so far and the rank
 /// reached. Unlike a watch, it also hears of questions that are answered within one slice.
 pub(crate) fn on_pulse(listener: fn(u64, Rank)) {
-    PULSE.set(Some(Pulse { listener, due: STEPS.get() + SLICE }));
+    PULSE.set(Some(Pulse { listener, due: STEPS.get() + thresholds().slice }));
 }
 
 /// The steps that all searches on this thread have taken.

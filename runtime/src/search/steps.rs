@@ -9,10 +9,6 @@ use crate::graph::{Arm, End, Purity, Rank, State, Step};
 use crate::raise::Result;
 use crate::value::Value;
 
-/// A task that has run this many blocks goes back on the agenda, which keeps the stack shallow and
-/// gives other tasks their turn.
-const BLOCKS_PER_TASK: u32 = 64;
-
 impl Search {
     /// Gives `k` the values of a ranking, or a plain value at no extra rank.
     #[inline]
@@ -57,7 +53,7 @@ impl Search {
     #[inline]
     pub(super) fn run(&mut self, k: &Cont, state: State, value: Value) -> Result<()> {
         self.here.blocks += 1;
-        if self.here.blocks > BLOCKS_PER_TASK {
+        if self.here.blocks > self.thresholds.blocks_per_task {
             self.queue(Rank::ZERO, Work::Run(k.clone(), state, value));
             return Ok(());
         }

@@ -1,7 +1,8 @@
 //! Tabling: a pure call is searched once, and every caller reads its answers.
 //!
 //! A table's tasks share the agenda of the scope that called it, at the rank of the first call,
-//! which is the cheapest. This is weighted Earley deduction, so left recursion ends.
+//! which is the cheapest. This is weighted Earley deduction, so left recursion ends. A call that was
+//! parked can be cheaper still. The table would answer it too late, so it starts another.
 
 use std::hash::BuildHasher;
 
@@ -158,8 +159,13 @@ impl Tables {
     /// The table for `key`, and whether it is new.
     pub(super) fn find_or_add(&mut self, key: Key, host: Host) -> (TableId, bool) {
         let hash = key.hash();
-        if let Some(call) = self.calls.find(spread(hash), |call| call.hash == hash && call.key.same(&key)) {
-            return (call.table, false);
+        if let Ok(call) = self.calls.find_entry(spread(hash), |call| call.hash == hash && call.key.same(&key))
+        {
+            let table = call.get().table;
+            match (self.tables[table.0 as usize].host, host) {
+                (Host::Caller(first), Host::Caller(rank)) if rank < first => drop(call.remove()),
+                _ => return (table, false),
+            }
         }
         let table = self.add(host, Some(key.plan), key.brings_worlds());
         self.calls.insert_unique(spread(hash), Call { hash, table, key }, |call| spread(call.hash));
