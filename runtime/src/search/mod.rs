@@ -8,6 +8,7 @@
 //! - A call that is not a tail call is looked up in a table (`tables`).
 //! - A form that normalises has an agenda of its own, which its consumers drive (`scopes`).
 //! - A ranking with several owners is searched once and keeps its answers (`shared`, `cursors`).
+//! - What impure code has done is noted for the other evaluators (`journal`).
 //! - On request, tasks record their exceptions and tests their verdicts (`history`, `verdicts`).
 
 mod agenda;
@@ -19,6 +20,7 @@ mod draws;
 mod engine;
 mod gauges;
 mod history;
+mod journal;
 mod merge;
 mod pace;
 mod scopes;
@@ -29,14 +31,15 @@ mod tables;
 pub(crate) mod thresholds;
 mod trail;
 mod verdicts;
-mod world;
+pub(crate) mod world;
 
 use cont::Cont;
 pub(crate) use cont::Frame;
 use engine::Search;
 pub(crate) use history::{Event, History};
+pub(crate) use journal::expect_sums;
 pub use pace::with_watch;
-pub(crate) use pace::{on_pulse, steps};
+pub(crate) use pace::{on_pulse, spend, steps};
 pub(crate) use shared::Memo;
 pub use shared::{Row, Shared};
 pub(crate) use verdicts::Verdict;

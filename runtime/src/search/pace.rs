@@ -35,12 +35,8 @@ pub(super) struct Pace<'a> {
 impl<'a> Pace<'a> {
     /// A new slice.
     pub(super) fn slice(owner: &'a Memo) -> Self {
-        let (steps, slice) = (STEPS.get(), thresholds().slice);
-        if let Some(Pulse { listener, .. }) = PULSE.get().filter(|pulse| steps >= pulse.due) {
-            PULSE.set(Some(Pulse { listener, due: steps + slice }));
-            listener(steps, owner.reached());
-        }
-        Self { owner, end: steps + slice }
+        pulse(|| owner.reached());
+        Self { owner, end: STEPS.get() + thresholds().slice }
     }
 
     /// The same slice, one level further in.
@@ -57,6 +53,22 @@ impl<'a> Pace<'a> {
         }
         steps < self.end
     }
+}
+
+fn pulse(reached: impl FnOnce() -> Rank) {
+    let steps = STEPS.get();
+    if let Some(Pulse { listener, .. }) = PULSE.get().filter(|pulse| steps >= pulse.due) {
+        PULSE.set(Some(Pulse { listener, due: steps + thresholds().slice }));
+        listener(steps, reached());
+    }
+}
+
+/// Counts the steps of another evaluator, which should report every few thousand. It fails if a
+/// watch does.
+pub(crate) fn spend(steps: u64) -> Result<()> {
+    STEPS.set(STEPS.get() + steps);
+    pulse(|| Rank::ZERO);
+    consult_watch()
 }
 
 /// Runs `code`, calling `watch` every few thousand steps of any search with the number of steps

@@ -1,11 +1,11 @@
 //! Rankings as values: each is searched as far as it is asked, once, and keeps its answers.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use super::engine::{Found, Stop};
 use super::pace::{Pace, consult_watch};
 use super::scopes::{ScopeId, depends_on_itself};
-use super::{History, Search, Verdict, combinators};
+use super::{History, Search, Verdict, combinators, journal};
 use crate::collector::{Holds, Visit, holds};
 use crate::graph::{Purity, Rank, State};
 use crate::raise::{Fault, Raise, Result};
@@ -23,6 +23,8 @@ pub struct Memo {
     progress: Cell<Progress>,
     /// The code, if it can be run again: in each world, or for a consumer that needs less of it.
     code: Option<State>,
+    /// Code that cannot, as a [journal] keeps it for a second evaluator.
+    kept: OnceCell<State>,
     /// When the ranking was made, as changes count.
     epoch: u64,
     /// When the search began that has run the code for itself, if one has.
@@ -95,6 +97,7 @@ impl Shared {
             floor: Cell::default(),
             progress: Cell::new(progress),
             code,
+            kept: OnceCell::new(),
             epoch: epoch(),
             borrower: Cell::default(),
             reentered: Cell::default(),
@@ -104,6 +107,27 @@ impl Shared {
     /// The ranking that `value` is or, for a plain value, its truth.
     pub fn of(value: Value) -> Self {
         value.as_gc().cloned().map_or_else(|| combinators::truth(value), Self)
+    }
+
+    /// Code that gives its values to another evaluator, and repeats no effect of an earlier one.
+    pub(crate) fn code(&self) -> Result<State> {
+        self.0.keep_code();
+        self.0.kept.get().map(journal::copy).or_else(|| self.0.code.clone()).ok_or_else(|| {
+            Raise::message(
+                Fault::Fail,
+                "this ranking was searched before any probability question was expected",
+            )
+        })
+    }
+
+    /// Its code, if it reads the world. That runs afresh in each world.
+    pub(crate) fn worldly_code(&self) -> Option<&State> {
+        self.0.worldly_code()
+    }
+
+    /// The code of `ranking`, if this is its only owner and it has not been searched.
+    pub(crate) fn sole_code(ranking: &Value) -> Option<State> {
+        ranking.get::<Memo>().filter(|_| ranking.is_unique())?.fresh_code()
     }
 
     /// The row at `index`, least surprising first. Nothing above the rank `up_to` is searched.
@@ -177,6 +201,18 @@ impl Memo {
         Some(code)
     }
 
+    /// Keeps code that has not run and cannot simply be run again, and leaves a copy to be searched.
+    fn keep_code(&self) {
+        let can_repeat = self.code.as_ref().is_some_and(|code| code.purity() != Purity::Impure);
+        match self.progress.take() {
+            Progress::Fresh(code) if !can_repeat && self.kept.get().is_none() => {
+                let kept = self.kept.get_or_init(|| journal::keep(code));
+                self.progress.set(Progress::Fresh(journal::copy(kept)));
+            }
+            progress => self.progress.set(progress),
+        }
+    }
+
     fn with_progress<T>(&self, look: impl FnOnce(&Progress) -> T) -> T {
         let progress = self.progress.take();
         let seen = look(&progress);
@@ -198,6 +234,9 @@ impl Memo {
 
     /// Searches for one more answer, of rank at most `bound`.
     pub(super) fn advance(&self, bound: Rank, pace: Pace<'_>) -> Result<Stop> {
+        if journal::are_sums_expected() {
+            self.keep_code();
+        }
         let mut search = match self.progress.take() {
             Progress::Fresh(state) => Box::new(Search::new(state, Value::NULL)),
             Progress::Searching(search) => search,
@@ -270,6 +309,7 @@ impl Holds for Memo {
     fn each_held(&self, visit: Visit<'_>) {
         self.answers.each_held(visit);
         self.code.each_held(visit);
+        self.kept.get().inspect(|kept| kept.each_held(visit));
         self.with_progress(|progress| match progress {
             Progress::Fresh(state) => state.each_held(visit),
             Progress::Searching(search) => search.each_held(visit),

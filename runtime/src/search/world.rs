@@ -34,8 +34,7 @@ impl Search {
     }
 
     pub(super) fn remember(&mut self, variable: &Value, value: &Value) {
-        let entry = Value::cons(variable.clone(), value.clone());
-        self.here.world = insert(&self.here.world, variable.hash_in(Sense::State), 0, entry);
+        self.here.world = extend(&self.here.world, variable, value);
     }
 
     /// Gives `k` the values of a ranking that reads the world and has side effects. Its table is found
@@ -67,7 +66,8 @@ fn is_leaf(node: &Pair) -> bool {
     node.car.is(&Value::TRUE)
 }
 
-fn find<'a>(mut world: &'a Value, variable: &Value) -> Option<&'a Value> {
+/// The value that `variable` has in `world`.
+pub(crate) fn find<'a>(mut world: &'a Value, variable: &Value) -> Option<&'a Value> {
     let mut hash = variable.hash_in(Sense::State);
     loop {
         let node = world.as_pair()?;
@@ -77,6 +77,20 @@ fn find<'a>(mut world: &'a Value, variable: &Value) -> Option<&'a Value> {
         }
         world = if hash & 1 == 0 { &node.car } else { &node.cdr };
         hash >>= 1;
+    }
+}
+
+/// `world`, and `variable` with this value.
+pub(crate) fn extend(world: &Value, variable: &Value, value: &Value) -> Value {
+    insert(world, variable.hash_in(Sense::State), 0, Value::cons(variable.clone(), value.clone()))
+}
+
+/// Shows each pair of a variable and its value.
+pub(crate) fn each_entry<'a>(world: &'a Value, visit: &mut impl FnMut(&'a Value)) {
+    match world.as_pair() {
+        Some(node) if is_leaf(node) => node.cdr.elements().for_each(visit),
+        Some(node) => [&node.car, &node.cdr].into_iter().for_each(|half| each_entry(half, visit)),
+        None => {}
     }
 }
 
