@@ -211,7 +211,7 @@ impl<'a> Pruner<'a> {
     /// For sums, gives the terms that make up for the others' weight.
     pub fn merge(&mut self, goal: Goal, kept: &[bool], meter: &mut Meter) -> Outcome<Vec<Term>> {
         let mut corrections = Vec::new();
-        let mut distinctions: FxHashMap<(u32, usize), Option<Vec<(u32, u32)>>> = FxHashMap::default();
+        let mut distinctions: FxHashMap<_, Option<Vec<(u32, u32)>>> = FxHashMap::default();
         'variables: for variable in (0..kept.len()).filter(|&variable| !kept[variable]) {
             let states = self.domains.of(variable);
             if states.len() < FEWEST_TO_MERGE {

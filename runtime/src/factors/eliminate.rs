@@ -11,13 +11,13 @@ use smallvec::SmallVec;
 
 use super::meter::{Meter, Outcome};
 use super::potential::{Operand, Potential, contract, fit_as_weights};
-use super::problem::{Goal, IMPOSSIBLE, Problem, Total};
+use super::problem::{Goal, IMPOSSIBLE, Problem, Total, cheapest};
 use super::sweep::{MinSum, SumProduct, Sweeper, scale_by_line};
 use super::tree::Tree;
 
 pub(super) struct Elimination {
-    pub problem: Problem,
-    pub tree: Tree,
+    pub problem: Rc<Problem>,
+    pub tree: Rc<Tree>,
     /// The least cost, or the cost that stands for the total weight.
     pub cost: f64,
     goal: Goal,
@@ -27,7 +27,7 @@ pub(super) struct Elimination {
 }
 
 impl Elimination {
-    pub fn new(goal: Goal, problem: Problem, tree: Tree, meter: &mut Meter) -> Outcome<Self> {
+    pub fn new(goal: Goal, problem: Rc<Problem>, tree: Rc<Tree>, meter: &mut Meter) -> Outcome<Self> {
         let mut total = Total::default();
         let (mut terms, mut converted) = (Vec::with_capacity(problem.terms.len()), FxHashMap::default());
         for costs in problem.terms.iter().map(|term| &term.costs) {
@@ -106,7 +106,7 @@ impl Elimination {
         }
         let mut needed = wanted.to_vec();
         for &variable in &self.tree.order {
-            if let Some(&parent) = self.tree.separator(variable).first() {
+            if let Some(parent) = self.tree.parent(variable) {
                 needed[parent as usize] |= needed[variable as usize];
             }
         }
@@ -172,8 +172,7 @@ impl Elimination {
         let (mut states, mut line) = (vec![0; self.problem.sizes.len()], Vec::new());
         for &variable in self.tree.order.iter().rev() {
             self.costs(variable, &states, &mut line);
-            let best = (0..line.len()).min_by(|&a, &b| line[a].total_cmp(&line[b]));
-            states[variable as usize] = best.expect("a variable has states") as u32;
+            states[variable as usize] = cheapest(&line);
         }
         states
     }

@@ -27,9 +27,20 @@ const WORK_BETWEEN_CALLS: u64 = 100_000;
 pub(super) enum Interrupt {
     Stopped,
     TooWide,
+    /// The budget of [`Meter::within`] is used up.
+    Spent,
 }
 
 pub(super) type Outcome<T> = Result<T, Interrupt>;
+
+pub(super) struct Setting {
+    /// The cost of all that is settled.
+    pub offset: f64,
+    /// Makes the component's states into an assignment of the graph, if no other component is open.
+    pub lift: Option<Lift>,
+}
+
+pub(super) type Lift = Box<dyn Fn(&[u32]) -> Vec<u32>>;
 
 /// The settings of a question, and what has been learnt while solving it.
 pub(super) struct Log {
@@ -38,8 +49,13 @@ pub(super) struct Log {
     pub room: f64,
     pub structure: Structure,
     pub lower: f64,
+    pub best: Option<(f64, Vec<u32>)>,
+    /// While a component's best is sought, how it bears on the whole graph's.
+    pub setting: Option<Setting>,
     work: u64,
+    /// The work at which the caller is next told, and at which the budget ends.
     due: u64,
+    deadline: u64,
 }
 
 impl Log {
@@ -49,6 +65,9 @@ impl Log {
             room: (graph.memory / size_of::<f64>()) as f64,
             structure: Structure::default(),
             lower: 0.0,
+            best: None,
+            setting: None,
+            deadline: u64::MAX,
             work: 0,
             due: WORK_BETWEEN_CALLS,
         }
@@ -72,6 +91,7 @@ impl Log {
         outcome.map_err(|interrupt| match interrupt {
             Interrupt::Stopped => Halt::Stopped,
             Interrupt::TooWide => Halt::TooWide(self.structure.clone()),
+            Interrupt::Spent => unreachable!("a budget ends where it was set"),
         })
     }
 }
@@ -92,16 +112,45 @@ impl Meter<'_> {
         self.log.work
     }
 
+    /// Gives nothing if the task takes more work than `budget`.
+    pub fn within<T>(
+        &mut self,
+        budget: f64,
+        task: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome<Option<T>> {
+        self.log.deadline = self.log.work.saturating_add(budget as u64 + 1);
+        self.log.due = self.log.due.min(self.log.deadline);
+        let outcome = task(self);
+        self.log.deadline = u64::MAX;
+        match outcome {
+            Err(Interrupt::Spent) => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
+    /// Records that the current component costs at least this.
+    pub fn raise(&mut self, lower: f64) {
+        if let Some(setting) = &self.log.setting {
+            self.log.lower = self.log.lower.max(setting.offset + lower);
+        }
+    }
+
+    /// Records an assignment of the current component, if it is the best so far.
+    pub fn offer(&mut self, cost: f64, states: &[u32]) {
+        if let Some(Setting { offset, lift: Some(lift) }) = &self.log.setting
+            && offset + cost < self.log.best.as_ref().map_or(f64::INFINITY, |best| best.0)
+        {
+            self.log.best = Some((offset + cost, lift(states)));
+        }
+    }
+
     #[cold]
     fn report(&mut self) -> Outcome<()> {
         let log = &mut *self.log;
-        log.due = log.work + WORK_BETWEEN_CALLS;
-        match (self.pace)(&Progress {
-            work: log.work,
-            lower: log.lower,
-            best: None,
-            structure: &log.structure,
-        }) {
+        log.due = (log.work + WORK_BETWEEN_CALLS).min(log.deadline);
+        let best = log.best.as_ref().map(|(cost, states)| (*cost, &states[..]));
+        match (self.pace)(&Progress { work: log.work, lower: log.lower, best, structure: &log.structure }) {
+            ControlFlow::Continue(()) if log.work >= log.deadline => Err(Interrupt::Spent),
             ControlFlow::Continue(()) => Ok(()),
             ControlFlow::Break(()) => Err(Interrupt::Stopped),
         }

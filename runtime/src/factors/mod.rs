@@ -8,17 +8,25 @@
 //! 1. `simplify` puts the evidence in, and leaves independent components (`domains`, `restrict`, `problem`).
 //! 2. `order` finds an order of elimination for each, which tells how wide it is (`tree`).
 //! 3. A narrow component is solved by `eliminate`, in either semiring (`sweep`, `potential`).
-//! 4. `solutions` puts the components' assignments together, cheapest first (`sidetracks`, `partition`).
+//! 4. For a wide one, `optimise` lets two methods take turns: `search` with bounds (`branch`,
+//!    `mini_buckets`), and clause learning (`cores`, `encode`, `sat`). Both only minimise.
+//! 5. `solutions` puts the components' assignments together, cheapest first (`sidetracks`, `partition`).
 
+mod branch;
+mod cores;
 mod domains;
 mod eliminate;
+mod encode;
 mod meter;
+mod mini_buckets;
 mod optimise;
 mod order;
 mod partition;
 mod potential;
 mod problem;
 mod restrict;
+mod sat;
+mod search;
 mod sidetracks;
 mod simplify;
 mod solutions;
@@ -155,7 +163,8 @@ impl FactorGraph {
         self.factors.push(factor);
     }
 
-    /// Minimises by this method whatever the structure, for tests.
+    /// Minimises by this method whatever the structure, for tests. Search and clause learning still hand
+    /// over to each other when an answer is long in coming: either can be lost on a small graph.
     pub fn force(&mut self, method: Option<Method>) {
         self.forced = method;
     }

@@ -7,68 +7,93 @@
 
 use std::collections::BinaryHeap;
 use std::hash::BuildHasher;
+use std::rc::Rc;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::meter::{Interrupt, Meter, Outcome};
+use super::meter::{Interrupt, Log, Meter, Outcome};
 use super::problem::{Cheapest, Lists, Problem};
 use super::tree::Tree;
 
-const MOST_ATTEMPTS: u64 = 32;
+const MOST_ATTEMPTS: u64 = 64;
 
 /// The tree of a problem that only elimination can solve.
-pub(super) fn narrow_tree(problem: &Problem, meter: &mut Meter) -> Outcome<Tree> {
+pub(super) fn narrow_tree(problem: &Problem, meter: &mut Meter) -> Outcome<Rc<Tree>> {
+    let mut orders = Orders::new(Vec::new());
     // An order that is somewhat too wide is finished, since another attempt may fit.
-    let tree = tree(problem, &[], meter.log.room * 1e4, meter)?.ok_or(Interrupt::TooWide)?;
-    tree.describe(problem, meter.log);
-    if tree.entries > meter.log.room { Err(Interrupt::TooWide) } else { Ok(tree) }
+    orders.improve(problem, meter.log.room * 1e3, meter.log.room, meter)?;
+    orders.describe(problem, meter.log);
+    orders.best.filter(|tree| tree.entries <= meter.log.room).ok_or(Interrupt::TooWide)
 }
 
-/// A tree in which the variables flagged as `late` go after all others.
-/// Gives up if a message would have more than `most` entries, and records that unless some are late.
-pub(super) fn tree(problem: &Problem, late: &[bool], most: f64, meter: &mut Meter) -> Outcome<Option<Tree>> {
-    let count = problem.sizes.len();
-    let is_late = |variable: u32| late.get(variable as usize).is_some_and(|&late| late);
-    if count <= 2 {
-        let mut order: Vec<u32> = (0..count as u32).collect();
-        order.sort_by_key(|&variable| (is_late(variable), std::cmp::Reverse(problem.size(variable))));
-        return Ok(Some(Tree::new(problem, order)));
+/// The attempts to order one problem.
+pub(super) struct Orders {
+    pub best: Option<Rc<Tree>>,
+    /// The variables that go after all others. May be empty.
+    late: Vec<bool>,
+    attempts: u64,
+    spent: f64,
+    /// Where an attempt was given up: the variable, its neighbours, and the entries of its bucket.
+    obstacle: Option<(u32, usize, f64)>,
+}
+
+impl Orders {
+    pub fn new(late: Vec<bool>) -> Self {
+        Self { best: None, late, attempts: 0, spent: 0.0, obstacle: None }
     }
-    meter.spend(100 * count)?;
-    let neighbours = neighbours(problem);
-    let peeled = peel(&neighbours, count, is_late);
-    if peeled.len() == count {
-        return Ok(Some(Tree::new(problem, peeled)));
-    }
-    let mut best: Option<Tree> = None;
-    let start = meter.work();
-    for attempt in 0..MOST_ATTEMPTS {
-        let most = best.as_ref().map_or(most, |best| best.work.min(most));
-        let mut graph = Graph::new(problem, late, attempt);
-        match graph.order(&neighbours, peeled.clone(), most, meter)? {
-            Ok(order) => {
-                let tree = Tree::new(problem, order);
-                best = best.filter(|best| best.work <= tree.work).or(Some(tree));
-            }
-            Err(variable) if best.is_none() => {
-                if late.is_empty() {
-                    let term = problem.terms.iter().rfind(|term| term.scope.contains(&variable));
-                    let node = &graph.nodes[variable as usize];
-                    let entries = (node.bits.exp2() * problem.size(variable) as f64).round();
-                    meter.log.note_width(node.degree as usize, entries, term.and_then(|term| term.origin));
+
+    /// Looks for an order if there is none, and then for better ones while that pays and `effort` lasts.
+    /// An attempt is given up at a message of more than `most` entries.
+    pub fn improve(&mut self, problem: &Problem, most: f64, effort: f64, meter: &mut Meter) -> Outcome<()> {
+        let (count, enough) = (problem.sizes.len(), self.spent + effort);
+        let pays = |this: &Self| {
+            let dear = |best: &Rc<Tree>| best.work > 3.0 * this.spent * (1.0 + 1.0 / this.attempts as f64);
+            this.best
+                .as_ref()
+                .is_none_or(|best| this.attempts < MOST_ATTEMPTS && this.spent < enough && dear(best))
+        };
+        if !pays(self) {
+            return Ok(());
+        }
+        meter.spend(100 * count)?;
+        let neighbours = neighbours(problem);
+        let peeled = peel(&neighbours, count, |variable| self.late.get(variable as usize) == Some(&true));
+        if peeled.len() == count {
+            (self.best, self.attempts) = (Some(Rc::new(Tree::new(problem, peeled))), MOST_ATTEMPTS);
+            return Ok(());
+        }
+        while pays(self) {
+            let (start, most) = (meter.work(), self.best.as_ref().map_or(most, |best| best.work));
+            let mut graph = Graph::new(problem, &self.late, self.attempts);
+            match graph.order(&neighbours, peeled.clone(), most, meter)? {
+                Ok(order) => {
+                    let tree = Tree::new(problem, order);
+                    self.best =
+                        self.best.take().filter(|best| best.work <= tree.work).or(Some(Rc::new(tree)));
                 }
-                break;
+                Err(variable) if self.best.is_none() => {
+                    let node = &graph.nodes[variable as usize];
+                    self.obstacle =
+                        Some((variable, node.degree as usize, (node.bits + node.own_bits).exp2().round()));
+                    break;
+                }
+                Err(_) => {}
             }
-            Err(_) => {}
+            self.attempts += 1;
+            self.spent += (meter.work() - start) as f64;
         }
-        let spent = (meter.work() - start) as f64;
-        if best.as_ref().is_some_and(|best| {
-            best.work < 4.0 * spent * (1.0 + 1.0 / (attempt + 1) as f64) || best.work > 1e13
-        }) {
-            break;
+        Ok(())
+    }
+
+    /// Records the width of the best order, or of the one that was given up.
+    pub fn describe(&self, problem: &Problem, log: &mut Log) {
+        if let Some(tree) = &self.best {
+            tree.describe(problem, log);
+        } else if let Some((variable, width, entries)) = self.obstacle {
+            let term = problem.terms.iter().rfind(|term| term.scope.contains(&variable));
+            log.note_width(width, entries, term.and_then(|term| term.origin));
         }
     }
-    Ok(best)
 }
 
 fn neighbours(problem: &Problem) -> Lists {
@@ -140,7 +165,7 @@ struct Graph<'a> {
 impl<'a> Graph<'a> {
     fn new(problem: &Problem, late: &'a [bool], attempt: u64) -> Self {
         let node = |&size: &u32| {
-            let weight = if attempt % 2 == 0 { f64::from(size) } else { 1.0 };
+            let weight = if attempt.is_multiple_of(2) { f64::from(size) } else { 1.0 };
             Node { weight, own_bits: f64::from(size).log2(), ..Node::default() }
         };
         let edges = FxHashSet::with_capacity_and_hasher(4 * problem.sizes.len(), FxBuildHasher);

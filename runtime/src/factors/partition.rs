@@ -6,6 +6,7 @@
 //! `x = s` and `x ≠ s`. Each assignment takes three eliminations, however many ties the others hide.
 
 use std::collections::BinaryHeap;
+use std::rc::Rc;
 
 use super::eliminate::Elimination;
 use super::meter::{Meter, Outcome};
@@ -20,8 +21,8 @@ struct Cell {
 }
 
 pub(super) struct Partition {
-    problem: Problem,
-    order: Vec<u32>,
+    problem: Rc<Problem>,
+    tree: Rc<Tree>,
     projected: Vec<bool>,
     cells: Vec<Cell>,
     /// The cells whose next best is still to be found.
@@ -39,16 +40,16 @@ impl Partition {
             Vec::from_iter(first.map(|_| Cell { conditions: Vec::new(), given: elimination.cheapest() }));
         let Elimination { problem, tree, .. } = elimination;
         let unexamined = (0..cells.len()).collect();
-        Self { problem, order: tree.order, projected, cells, unexamined, heap: BinaryHeap::new(), first }
+        Self { problem, tree, projected, cells, unexamined, heap: BinaryHeap::new(), first }
     }
 
     fn eliminate(&self, conditions: &[(u32, u32, bool)], meter: &mut Meter) -> Outcome<Elimination> {
-        let mut problem = self.problem.clone();
+        let mut problem = Problem::clone(&self.problem);
         for &(variable, state, has) in conditions {
             problem.confine(variable, |other| (other == state) == has);
         }
-        let tree = Tree::new(&problem, self.order.clone());
-        Elimination::new(Goal::Least, problem, tree, meter)
+        let tree = Tree::new(&problem, self.tree.order.clone());
+        Elimination::new(Goal::Least, Rc::new(problem), Rc::new(tree), meter)
     }
 }
 

@@ -120,6 +120,15 @@ impl Problem {
         axis.map_or(0, |axis| scope[axis + 1..].iter().map(|&other| self.size(other)).product())
     }
 
+    pub fn entry(&self, term: &Term, states: &[u32]) -> f64 {
+        let index = term.scope.iter().fold(0, |index, &v| index * self.size(v) + states[v as usize] as usize);
+        term.costs.get(index).unwrap_or(IMPOSSIBLE)
+    }
+
+    pub fn cost(&self, states: &[u32]) -> f64 {
+        self.terms.iter().map(|term| self.entry(term, states)).sum()
+    }
+
     /// Rules out the states of `variable` that are not `allowed`.
     pub fn confine(&mut self, variable: u32, allowed: impl Fn(u32) -> bool) {
         let costs =
@@ -196,6 +205,12 @@ impl Lists {
     pub fn of(&self, key: u32) -> &[u32] {
         &self.items[self.starts[key as usize] as usize..self.starts[key as usize + 1] as usize]
     }
+}
+
+/// The first state with the least cost.
+#[inline]
+pub(super) fn cheapest(costs: &[f64]) -> u32 {
+    (1..costs.len()).fold(0, |best, state| if costs[state] < costs[best] { state } else { best }) as u32
 }
 
 /// Stores each of `items` at its place.

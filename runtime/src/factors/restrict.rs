@@ -143,18 +143,18 @@ impl View<'_> {
             true => PRICE_OF_LISTED * rows.iter().map(|row| cube_volume(row, &shape)).sum::<f64>(),
             false => f64::INFINITY,
         };
-        let price = dense.min(listed);
+        let (price, room) = (dense.min(listed), meter.log.room.max(1e6));
         if price > SMALL && shape.len() > 2 {
-            let budget = (price / 2.0).min(meter.log.room) / PRICE_OF_LISTED;
+            let budget = (price / 2.0).min(room) / PRICE_OF_LISTED;
             if let Some(pieces) = diagram(&rows, *default, &shape, &axes, arity, budget, meter)? {
                 return Ok(pieces);
             }
         }
-        if dense.min(listed / PRICE_OF_LISTED * 2.0) > meter.log.room.max(SMALL) {
+        if dense.min(listed / PRICE_OF_LISTED * 2.0) > room {
             return Err(Interrupt::TooWide);
         }
         meter.spend(price as usize)?;
-        if dense <= listed && dense <= meter.log.room.max(SMALL) {
+        if dense <= listed && dense <= room {
             return Ok(split(goal, write_out(&rows, *default, &shape), shape, axes));
         }
         let mut entries = Vec::new();
@@ -178,7 +178,7 @@ fn cube_volume(row: &Row, shape: &[u32]) -> f64 {
 }
 
 /// Visits the index of each entry that matches `states`, after the axes that `index` already covers.
-fn each_index(states: &[u32], shape: &[u32], mut index: usize, visit: &mut impl FnMut(usize)) {
+pub(super) fn each_index(states: &[u32], shape: &[u32], mut index: usize, visit: &mut impl FnMut(usize)) {
     for (axis, (&state, &size)) in states.iter().zip(shape).enumerate() {
         index *= size as usize;
         if state == ANY {

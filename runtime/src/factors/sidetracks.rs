@@ -95,8 +95,10 @@ impl Sidetracks {
         let after = after.map(|node| (node.extra, node.position));
         let order = &self.elimination.tree.order;
         let mut best = (IMPOSSIBLE, 0);
-        for position in self.hidden..=self.nodes[parent].position {
-            let child = (self.locals[order[position] as usize].extra, position);
+        for (position, &variable) in
+            order[..=self.nodes[parent].position].iter().enumerate().skip(self.hidden)
+        {
+            let child = (self.locals[variable as usize].extra, position);
             if child.0 < best.0 && Some(child) > after {
                 best = child;
             }

@@ -4,6 +4,8 @@
 //! that the question does not ask for, and that only one factor mentions, is eliminated there and then.
 //! If it was barren, a constant is left, and its parents may be next.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use super::FactorGraph;
@@ -13,9 +15,8 @@ use super::problem::{Goal, IMPOSSIBLE, Problem, Scope, Term, Total};
 use super::restrict::{Pieces, split};
 
 /// A connected part of the simplified graph, with its variables numbered from 0.
-#[derive(Clone, Default)]
 pub(super) struct Component {
-    pub problem: Problem,
+    pub problem: Rc<Problem>,
     /// Each variable's number in the whole.
     pub variables: Vec<u32>,
     /// Which variables the question asks for.
@@ -217,31 +218,34 @@ fn components(whole: Problem, kept: &[bool]) -> Vec<Component> {
     }
     // Each variable's component, and its number there. A root is the first of its component.
     let mut places = vec![(0, 0); count];
-    let mut components: Vec<Component> = Vec::new();
+    let mut parts: Vec<(Problem, Vec<u32>)> = Vec::new();
     for variable in (0..count).filter(|&variable| open[variable]) {
         let root = root(&mut parents, variable as u32);
         if root == variable {
-            places[root].0 = components.len() as u32;
-            components.push(Component::default());
+            places[root].0 = parts.len() as u32;
+            parts.push(Default::default());
         }
-        let component = &mut components[places[root].0 as usize];
-        places[variable] = (places[root].0, component.variables.len() as u32);
-        component.variables.push(variable as u32);
-        component.kept.push(kept[variable]);
-        component.problem.sizes.push(whole.sizes[variable]);
+        let (problem, variables) = &mut parts[places[root].0 as usize];
+        places[variable] = (places[root].0, variables.len() as u32);
+        variables.push(variable as u32);
+        problem.sizes.push(whole.sizes[variable]);
     }
     let renumber =
         |term: &mut Term| term.scope.iter_mut().for_each(|variable| *variable = places[*variable as usize].1);
-    if let [only] = &mut components[..] {
-        only.problem.terms = whole.terms;
-        only.problem.terms.iter_mut().for_each(renumber);
+    if let [(only, _)] = &mut parts[..] {
+        only.terms = whole.terms;
+        only.terms.iter_mut().for_each(renumber);
     } else {
         for mut term in whole.terms {
-            let component = &mut components[places[term.scope[0] as usize].0 as usize];
+            let (problem, _) = &mut parts[places[term.scope[0] as usize].0 as usize];
             renumber(&mut term);
-            component.problem.terms.push(term);
+            problem.terms.push(term);
         }
     }
-    components.sort_by_key(|component| component.variables.len());
-    components
+    parts.sort_by_key(|(_, variables)| variables.len());
+    let component = |(problem, variables): (Problem, Vec<u32>)| {
+        let kept = variables.iter().map(|&variable| kept[variable as usize]).collect();
+        Component { problem: Rc::new(problem), variables, kept }
+    };
+    parts.into_iter().map(component).collect()
 }

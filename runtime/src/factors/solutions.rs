@@ -4,8 +4,9 @@
 //! fork lazily merges the sums of its two sides' costs (Huang and Chiang, "Better k-best parsing", 2005).
 
 use std::collections::BinaryHeap;
+use std::rc::Rc;
 
-use super::meter::{Log, Meter, Outcome};
+use super::meter::{Lift, Log, Meter, Outcome, Setting};
 use super::problem::{Cheapest, Goal, IMPOSSIBLE, scatter};
 use super::simplify::{Component, Reduction, simplify};
 use super::{FactorGraph, Halt, Pace, optimise};
@@ -94,7 +95,7 @@ impl Solutions {
 }
 
 struct Product {
-    reduction: Reduction,
+    reduction: Rc<Reduction>,
     /// The components whose best is still to be found, from last to first.
     waiting: Vec<Component>,
     /// The enumerator of the last of those, once it is chosen.
@@ -113,7 +114,7 @@ impl Product {
         waiting.reverse();
         let (best, least) = (reduction.blank(), reduction.cost);
         Self {
-            reduction,
+            reduction: Rc::new(reduction),
             waiting,
             current: None,
             leaves: Vec::new(),
@@ -125,8 +126,23 @@ impl Product {
         }
     }
 
+    fn lift(&self, last: &Component) -> Lift {
+        let (reduction, others, variables) =
+            (self.reduction.clone(), self.best.clone(), last.variables.clone());
+        Box::new(move |own| {
+            let mut states = others.clone();
+            scatter(own, &variables, &mut states);
+            reduction.lift(&mut states);
+            states
+        })
+    }
+
     fn next(&mut self, bound: f64, meter: &mut Meter) -> Outcome<Step> {
         while let Some(component) = self.waiting.last() {
+            if meter.log.setting.is_none() {
+                let lift = (self.waiting.len() == 1).then(|| self.lift(component));
+                meter.log.setting = Some(Setting { offset: self.least, lift });
+            }
             let enumerator = match &mut self.current {
                 Some(enumerator) => enumerator,
                 none => none.insert(optimise::enumerator(component.problem.clone(), &component.kept, meter)?),
@@ -137,7 +153,7 @@ impl Product {
             };
             scatter(enumerator.states(), &component.variables, &mut self.best);
             self.least += least;
-            meter.log.lower = self.least;
+            (meter.log.lower, meter.log.best, meter.log.setting) = (self.least, None, None);
             if let (Some(Component { variables, kept, .. }), Some(enumerator)) =
                 (self.waiting.pop(), self.current.take())
                 && kept.contains(&true)

@@ -5,8 +5,15 @@ use std::ops::ControlFlow;
 
 use super::*;
 
-const METHODS: [Option<Method>; 4] =
-    [None, Some(Method::Elimination), Some(Method::Search), Some(Method::Clauses)];
+/// The graph as it is, with each method forced, and with no room to eliminate.
+fn variants(graph: &FactorGraph) -> impl Iterator<Item = ((Option<Method>, usize), FactorGraph)> {
+    let forced =
+        [Method::Elimination, Method::Search, Method::Clauses].map(|method| (Some(method), graph.memory));
+    [(None, graph.memory), (None, 0)]
+        .into_iter()
+        .chain(forced)
+        .map(|(forced, memory)| ((forced, memory), FactorGraph { forced, memory, ..graph.clone() }))
+}
 
 fn go_on(_: &Progress) -> ControlFlow<()> {
     ControlFlow::Continue(())
@@ -190,10 +197,9 @@ fn samples_follow_the_marginals() {
 
 #[test]
 fn least_costs_agree_with_brute_force() {
-    for (seed, mut graph, variables) in graphs(200) {
+    for (seed, graph, variables) in graphs(200) {
         let (least, rows) = costs_by_state(&graph, &variables, Goal::Least);
-        for method in METHODS {
-            graph.force(method);
+        for (method, graph) in variants(&graph) {
             assert_eq!(graph.least_cost(&mut go_on), Ok(least), "{seed} {method:?}");
             assert_eq!(graph.min_marginals(&variables, &mut go_on).unwrap(), rows, "{seed} {method:?}");
         }
@@ -202,7 +208,7 @@ fn least_costs_agree_with_brute_force() {
 
 #[test]
 fn solutions_come_in_order_and_once_each_whatever_the_bounds_and_stops() {
-    for (seed, mut graph, variables) in graphs(200) {
+    for (seed, graph, variables) in graphs(200) {
         let project =
             |states: &[u32]| -> Vec<u32> { variables.iter().map(|v| states[v.0 as usize]).collect() };
         let mut all = BTreeMap::new();
@@ -212,8 +218,7 @@ fn solutions_come_in_order_and_once_each_whatever_the_bounds_and_stops() {
         }
         let mut costs: Vec<f64> = all.values().copied().collect();
         costs.sort_by(f64::total_cmp);
-        for method in METHODS {
-            graph.force(method);
+        for (method, graph) in variants(&graph) {
             let (mut random, mut left, mut given) = (Random(seed), all.clone(), 0);
             let mut solutions = graph.clone().into_solutions(&variables);
             while given < 60 {

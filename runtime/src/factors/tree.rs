@@ -60,6 +60,10 @@ impl Tree {
         &self.separators[variable as usize]
     }
 
+    pub fn parent(&self, variable: u32) -> Option<u32> {
+        self.separator(variable).first().copied()
+    }
+
     /// Records the width, and the largest bucket.
     pub fn describe(&self, problem: &Problem, log: &mut Log) {
         for &variable in &self.order {
