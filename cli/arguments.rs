@@ -65,6 +65,9 @@ pub enum Command {
         output: Option<PathBuf>,
         #[command(flatten)]
         product: Product,
+        /// Use this machine's vector instructions, which older processors lack
+        #[arg(long)]
+        native: bool,
     },
     /// Translate a program to Rust, or show an earlier stage of the compiler
     Compile {

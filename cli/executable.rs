@@ -13,6 +13,7 @@ use ranked_compiler::files::SourceFile;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::{self, Area, Cache};
+use crate::processor::Processors;
 use crate::program::Program;
 use crate::runtime::Runtime;
 use crate::toolchain::Toolchain;
@@ -39,13 +40,13 @@ struct Record {
 
 impl Executable {
     /// The executable of `program`. If nothing has changed, this neither compiles nor starts a process.
-    pub fn of(program: &Program) -> Result<Self> {
+    pub fn of(program: &Program, processors: Processors) -> Result<Self> {
         let tools = Cache::open().and_then(|cache| Ok((Toolchain::remembered(&cache)?, cache)));
         // A mistake in the program is worth knowing even where it cannot be built.
         let (toolchain, cache) =
             tools.map_err(|fault| program.check().map_or_else(Into::into, |()| fault))?;
         let this_rksc = cache::stamp(&env::current_exe()?);
-        let key = |toolchain: &Toolchain| cache::key((&this_rksc, toolchain, program));
+        let key = |toolchain: &Toolchain| cache::key((&this_rksc, toolchain, processors.flag(), program));
         let record_for = |key: &str| cache.path(Area::Programs, &format!("{key}.json"));
         let path_for = |key: &str, required: &[SourceFile]| {
             cache.path(Area::Programs, &(cache::key((key, required)) + env::consts::EXE_SUFFIX))
@@ -68,7 +69,7 @@ impl Executable {
         cache.trim();
         let key = key(&toolchain);
         let path = path_for(&key, &compiled.required);
-        let bytes = build(&compiled.text, &path, &cache, &toolchain)?;
+        let bytes = build(&compiled.text, &path, &cache, &toolchain, processors)?;
         let record =
             Record { required: compiled.required.iter().map(|file| file.path.clone()).collect(), bytes };
         cache.write(&record_for(&key), &serde_json::to_string(&record)?)?;
@@ -95,9 +96,15 @@ pub fn cannot_start(path: &Path) -> String {
 }
 
 /// Builds `rust` into `path`, and returns the executable's size.
-fn build(rust: &str, path: &Path, cache: &Cache, toolchain: &Toolchain) -> Result<u64> {
-    let runtime = Runtime::get(cache, toolchain)?;
-    let workshop = Workshop::open(cache, toolchain)?;
+fn build(
+    rust: &str,
+    path: &Path,
+    cache: &Cache,
+    toolchain: &Toolchain,
+    processors: Processors,
+) -> Result<u64> {
+    let runtime = Runtime::get(cache, toolchain, processors)?;
+    let workshop = Workshop::open(cache, toolchain, processors)?;
     let made = workshop.folder().join(format!("program{}", env::consts::EXE_SUFFIX));
     workshop.build("program", rust, &runtime.link_arguments(), &made)?;
     cache.attempt(|| {

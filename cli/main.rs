@@ -8,6 +8,7 @@ mod lsp;
 mod manual;
 mod notice;
 mod output;
+mod processor;
 mod program;
 #[cfg(unix)]
 mod repl;
@@ -30,6 +31,7 @@ use ranked_compiler::files::Refusal;
 use arguments::{CacheAction, Command, ProgramOptions, Tuning};
 use cache::Cache;
 use executable::Executable;
+use processor::Processors;
 use program::{Program, Purpose};
 
 fn main() -> ExitCode {
@@ -81,7 +83,14 @@ fn perform(command: Command) -> Result<ExitCode> {
         Command::Lsp { .. } => return lsp::serve(),
         Command::Check { files, json } => return Ok(each(&files, |file| check(file, json))),
         Command::Test { files, tuning } => return Ok(each(&files, |file| test(file, &tuning))),
-        Command::Build { program, output, product } => build(program, product.purpose(), output)?,
+        Command::Build { program, output, product, native } => {
+            build(
+                program,
+                product.purpose(),
+                if native { Processors::This } else { Processors::Any },
+                output,
+            )?;
+        }
         Command::Compile { program, output, emit, product } => {
             compile(&open(program, product.purpose())?, emit, output.as_deref())?
         }
@@ -124,7 +133,7 @@ fn open(
 }
 
 fn run(program: &Program, prepare: impl Fn(&mut process::Command)) -> Result<ExitCode> {
-    let executable = Executable::of(program)?;
+    let executable = Executable::of(program, Processors::for_running())?;
     let mut command = executable.command();
     prepare(&mut command);
     hand_over(&mut command).with_context(|| executable.cannot_start())
@@ -143,7 +152,8 @@ fn hand_over(command: &mut process::Command) -> std::io::Result<ExitCode> {
 }
 
 fn test(file: &Path, tuning: &Tuning) -> Result<ExitCode> {
-    let executable = Executable::of(&Program::read(file, Purpose::Test, !tuning.no_optimise)?)?;
+    let program = Program::read(file, Purpose::Test, !tuning.no_optimise)?;
+    let executable = Executable::of(&program, Processors::for_running())?;
     let status = executable.command().status().with_context(|| executable.cannot_start())?;
     if status.success() {
         return Ok(ExitCode::SUCCESS);
@@ -160,7 +170,12 @@ fn check(file: &Path, json: bool) -> Result<ExitCode> {
     }
 }
 
-fn build(options: ProgramOptions, purpose: Purpose, output: Option<PathBuf>) -> Result<()> {
+fn build(
+    options: ProgramOptions,
+    purpose: Purpose,
+    processors: Processors,
+    output: Option<PathBuf>,
+) -> Result<()> {
     let stem = options.file.as_deref().and_then(Path::file_stem).filter(|&stem| stem != "-");
     let output = output
         .or_else(|| {
@@ -170,7 +185,7 @@ fn build(options: ProgramOptions, purpose: Purpose, output: Option<PathBuf>) -> 
         })
         .context("this program has no file to be named after: give a name with -o")?;
     let program = open(options, purpose)?;
-    let executable = Executable::of(&program)?;
+    let executable = Executable::of(&program, processors)?;
     save::refuse_source(&output, &program, &executable.required)?;
     save::whole(&output, &std::fs::read(&executable.path)?, save::EXECUTABLE)
 }

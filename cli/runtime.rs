@@ -1,4 +1,4 @@
-//! Building the embedded runtime, once for each toolchain, into the cache.
+//! Building the embedded runtime, once for each toolchain and kind of processor, into the cache.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -13,6 +13,7 @@ use tempfile::TempDir;
 
 use crate::cache::{self, Area, Cache, Claim, Lock};
 use crate::notice::Notice;
+use crate::processor::Processors;
 use crate::toolchain::{Toolchain, machine_fault};
 
 /// The path and the text of each file of the runtime's package.
@@ -30,9 +31,12 @@ pub struct Runtime {
 
 impl Runtime {
     /// The runtime for this toolchain, built now if the cache lacks any part of it.
-    pub fn get(cache: &Cache, toolchain: &Toolchain) -> Result<Self> {
+    pub fn get(cache: &Cache, toolchain: &Toolchain, processors: Processors) -> Result<Self> {
         // Cargo's paths are absolute, so a cache that has been moved or copied starts afresh.
-        let mut folder = cache.path(Area::Runtimes, &cache::key((FILES, PROFILE, toolchain, cache.folder())));
+        let mut folder = cache.path(
+            Area::Runtimes,
+            &cache::key((FILES, PROFILE, toolchain, processors.flag(), cache.folder())),
+        );
         let record = folder.join("libraries.json");
         let ready = || cache::read::<Self>(&record).filter(|runtime| runtime.damaged().next().is_none());
         cache::touch(&folder);
@@ -55,7 +59,7 @@ impl Runtime {
             cache.attempt(|| fs::remove_dir_all(folder.join("target")))?;
         }
         unpack(cache, &folder)?;
-        let runtime = Self::build(cache, toolchain, &folder)?;
+        let runtime = Self::build(cache, toolchain, processors, &folder)?;
         cache.write(&record, &serde_json::to_string(&runtime)?)?;
         Ok(runtime)
     }
@@ -77,13 +81,13 @@ impl Runtime {
         self.libraries.iter().filter(|(path, bytes)| !cache::is_intact(path, *bytes)).map(|(path, _)| &**path)
     }
 
-    fn build(cache: &Cache, toolchain: &Toolchain, folder: &Path) -> Result<Self> {
+    fn build(cache: &Cache, toolchain: &Toolchain, processors: Processors, folder: &Path) -> Result<Self> {
         let mut complaint = String::new();
         for network in [Some("--offline"), None] {
             // Cargo writes to files, not pipes, so it can finish its work even if rksc is killed.
             let mut messages = cache.attempt(|| tempfile::tempfile_in(folder))?;
             let mut log = cache.attempt(|| tempfile::tempfile_in(folder))?;
-            let mut cargo = cargo_build(toolchain, folder)?;
+            let mut cargo = cargo_build(toolchain, processors, folder)?;
             cargo.args(network).stdout(messages.try_clone()?).stderr(log.try_clone()?);
             if cargo.status().context("cannot start cargo")?.success() {
                 return Self::from_messages(&read_back(&mut messages)?);
@@ -127,7 +131,8 @@ fn unpack(cache: &Cache, folder: &Path) -> Result<()> {
     Ok(())
 }
 
-fn cargo_build(toolchain: &Toolchain, folder: &Path) -> Result<Command> {
+fn cargo_build(toolchain: &Toolchain, processors: Processors, folder: &Path) -> Result<Command> {
+    let flags: Vec<_> = ["--cap-lints=allow"].into_iter().chain(processors.flag()).collect();
     let mut cargo = Command::new(toolchain.cargo()?);
     cargo
         .args(["build", "--release", "--quiet", "--message-format=json-render-diagnostics"])
@@ -135,7 +140,7 @@ fn cargo_build(toolchain: &Toolchain, folder: &Path) -> Result<Command> {
         .args(PROFILE.map(|setting| format!("--config=profile.release.{setting}")))
         .current_dir(folder)
         .env("RUSTC", &toolchain.rustc)
-        .env("CARGO_ENCODED_RUSTFLAGS", "--cap-lints=allow")
+        .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .stdin(Stdio::null());
     Ok(cargo)

@@ -18,6 +18,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use crate::arguments::ProgramOptions;
 use crate::executable::Executable;
 use crate::output;
+use crate::processor::Processors;
 use crate::program::{Program, Purpose};
 
 const INTERVAL: Duration = Duration::from_millis(100);
@@ -73,7 +74,7 @@ fn start(
     prepare: impl Fn(&mut Command),
 ) -> Result<Child> {
     let program = Program::read(file, Purpose::Run, !options.tuning.no_optimise)?.explained(options.explain);
-    let executable = Executable::of(&program).inspect_err(|error| {
+    let executable = Executable::of(&program, Processors::for_running()).inspect_err(|error| {
         let required = error.downcast_ref::<Refusal>().into_iter().flat_map(|refusal| &refusal.required);
         required.for_each(|file| files.add(file));
     })?;

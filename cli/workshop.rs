@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 use crate::cache::{Area, Cache};
+use crate::processor::Processors;
 use crate::toolchain::{Toolchain, machine_fault};
 
 const RUSTC_FLAGS: &[&str] = &[
@@ -30,6 +31,7 @@ const FLAGS_IF_LARGE: &[&str] = &["-Cincremental=incremental", "-Ccodegen-units=
 pub struct Workshop {
     folder: TempDir,
     rustc: PathBuf,
+    processors: Processors,
 }
 
 /// A run of `rustc` that did not succeed.
@@ -42,12 +44,12 @@ pub struct Failure {
 
 impl Workshop {
     /// Makes a new folder.
-    pub fn open(cache: &Cache, toolchain: &Toolchain) -> Result<Self> {
+    pub fn open(cache: &Cache, toolchain: &Toolchain, processors: Processors) -> Result<Self> {
         let builds = cache.path(Area::Builds, "");
         let folder = cache.attempt(|| {
             fs::create_dir_all(&builds).and_then(|()| TempDir::with_prefix_in("build-", builds))
         })?;
-        Ok(Self { folder, rustc: toolchain.rustc.clone() })
+        Ok(Self { folder, rustc: toolchain.rustc.clone(), processors })
     }
 
     /// Where it is.
@@ -63,6 +65,7 @@ impl Workshop {
         })?;
         let outcome = Command::new(&self.rustc)
             .args(RUSTC_FLAGS)
+            .args(self.processors.flag())
             .args(if rust.len() > LARGE { FLAGS_IF_LARGE } else { &[] })
             .args(arguments)
             .args([source.as_ref(), Path::new("-o"), product])

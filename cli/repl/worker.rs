@@ -22,6 +22,7 @@ use ranked_runtime::session::{self, Outcome, Request};
 use signal_hook::consts::SIGINT;
 
 use crate::cache::Cache;
+use crate::processor::Processors;
 use crate::runtime::Runtime;
 use crate::settings::Settings;
 use crate::toolchain::Toolchain;
@@ -49,8 +50,9 @@ impl Worker {
         let cache = Cache::open()?;
         let toolchain = Toolchain::current(&cache)?;
         cache.trim();
-        let runtime = Runtime::get(&cache, &toolchain)?;
-        let workshop = Workshop::open(&cache, &toolchain)?;
+        let processors = Processors::for_running();
+        let runtime = Runtime::get(&cache, &toolchain, processors)?;
+        let workshop = Workshop::open(&cache, &toolchain, processors)?;
         let folder = workshop.folder();
         let libraries = toolchain.libraries(folder)?;
         cache.attempt(|| {

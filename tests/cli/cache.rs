@@ -80,6 +80,29 @@ fn a_file_system_without_locks_will_do() {
 }
 
 #[test]
+#[cfg(target_arch = "x86_64")]
+fn only_what_is_run_here_is_built_for_this_processor() {
+    let folder = with_fake_toolchain();
+    let fakes = ["rustc", "cargo"].map(|name| fs::read_to_string(folder.path(name)).unwrap());
+    let log = r#"echo "$* $CARGO_ENCODED_RUSTFLAGS" >>"$(dirname "$0")/calls""#;
+    folder.script("rustc", &format!("{log}\n{}", fakes[0]));
+    folder.script("cargo", &format!("{log}\n{}", fakes[1]));
+    let builds_for_it = |arguments: &[&str], portable| {
+        folder.write("calls", "");
+        let mut command = folder.isolated(arguments);
+        succeeds(command.env("RUSTC", folder.path("rustc")).env("RKSC_PORTABLE", portable));
+        let calls = fs::read_to_string(folder.path("calls")).unwrap();
+        Vec::from_iter(
+            calls.lines().filter(|call| !call.starts_with("-vV")).map(|call| call.contains("target-cpu")),
+        )
+    };
+    assert_eq!(builds_for_it(&["run", "-e", "1"], ""), [true, true], "the runtime, and the program");
+    assert_eq!(builds_for_it(&["build", "-e", "1", "-o", "one"], ""), [false, false]);
+    assert_eq!(builds_for_it(&["build", "-e", "2", "-o", "two", "--native"], "1"), [true]);
+    assert_eq!(builds_for_it(&["run", "-e", "2"], "1"), [false]);
+}
+
+#[test]
 fn any_part_of_the_cache_may_be_deleted_or_cut_short() {
     let folder = with_fake_toolchain();
     succeeds(&mut run_faked(&folder, "1"));

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-/// `rksc`, with the shared cache and no input.
+/// `rksc`, with the shared cache and no input. One runtime serves both `run` and `build`.
 pub fn rksc() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_rksc"));
-    command.env("RKSC_CACHE", cache()).stdin(Stdio::null());
+    command.env("RKSC_CACHE", cache()).env("RKSC_PORTABLE", "1").stdin(Stdio::null());
     command
 }
 
