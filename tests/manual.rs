@@ -4,9 +4,9 @@
 //! |---|---|
 //! | `scheme` | It runs, and prints the `text` block that comes straight after it, or else nothing. |
 //! | `scheme` that opens with `;; NAME.rks` | It is saved under that name, and run if a `text` block follows. |
-//! | `scheme` with no output, `rust` | If it is an excerpt of our sources, that is enough. Rust must be one. |
+//! | `scheme` with no output, `rust`, `python` | If it is an excerpt of our sources, that is enough. Rust and Python must be one. |
 //! | `console` | Each `$ ` line runs in a shell, and prints the lines under it. `…` stands for any text. |
-//! | `sh`, `toml`, any other `text` | Nothing: these are commands for a checkout, settings and drawings. |
+//! | `sh`, `toml`, `lua`, `elisp`, any other `text` | Nothing: these are commands for a checkout, settings and drawings. |
 //!
 //! `UPDATE_MANUAL=1 cargo test --test manual` writes the actual output into the pages.
 #![cfg(unix)]
@@ -111,7 +111,8 @@ fn check(path: &Path, sources: &[String]) -> Vec<String> {
                 (output, folder.run(&format!("rksc run {}", name.unwrap_or(Folder::UNNAMED))))
             }
             "console" => (Some(block), folder.replay(&block.text)),
-            "sh" | "toml" | "text" => continue,
+            "sh" | "toml" | "lua" | "elisp" | "text" => continue,
+            "python" if is_excerpt() => continue,
             "rust" | "rust,no_run" if path == Path::new(DOCTESTED) || is_excerpt() => continue,
             _ => {
                 fault("this block is neither run nor an excerpt of the sources");
@@ -171,7 +172,7 @@ impl Folder {
         let output = Command::new("sh")
             .args(["-c", &format!("exec 2>&1; PATH=\"$PWD:$PATH\"; {command}")])
             .current_dir(&self.0)
-            .env("RKSC_CACHE", common::cache())
+            .envs(common::rksc().get_envs().filter_map(|(variable, value)| Some((variable, value?))))
             .stdin(Stdio::null())
             .output()
             .unwrap();
