@@ -1,5 +1,6 @@
 //! The runtime of Ranked Scheme: values, rankings, the search and the library.
 
+mod ask;
 mod collector;
 pub mod explain;
 pub mod factors;
@@ -18,6 +19,7 @@ pub mod raise;
 pub mod read;
 pub mod search;
 pub mod stack;
+mod sums;
 pub mod value;
 
 pub use explain::{Exception, Explanation};

@@ -28,6 +28,7 @@ macro_rules! files {
 pub const FILES: &[(&str, &str)] = files![
     "ranked.rks",
     "questions.rks",
+    "probabilities.rks",
     "distributions.rks",
     "objects.rks",
     "anytime.rks",

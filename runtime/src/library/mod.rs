@@ -22,6 +22,7 @@ pub mod pairs;
 pub mod parameters;
 pub mod paths;
 pub mod ports;
+pub mod probabilities;
 pub mod procedures;
 pub mod promises;
 pub mod random;
@@ -44,6 +45,7 @@ use crate::primitive::Primitive;
 pub static FAMILIES: &[(&str, &[Primitive])] = &[
     ("Questions about rankings", rankings::PRIMITIVES),
     ("Questions about rankings", explanations::PRIMITIVES),
+    ("Questions about probabilities", probabilities::PRIMITIVES),
     ("Distributions", distributions::PRIMITIVES),
     ("Pairs and equality", pairs::PRIMITIVES),
     ("Booleans", booleans::PRIMITIVES),

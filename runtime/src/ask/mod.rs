@@ -1,0 +1,3 @@
+//! Answering a question: choosing an evaluator, and running it under the limits of the program.
+
+pub(crate) mod sums;

@@ -1,0 +1,30 @@
+//! Exact sums: the weight of all the runs that give each value, for any model.
+//!
+//! The [blocks](crate::graph) of a ranking are run into a graph, which is then solved.
+//!
+//! - Runs that agree on all that will still be read meet at one node (`explorer`, `frames`).
+//! - A call is explored once for all its callers (`tables`), and freed when it is finished (`dives`).
+//! - A world forgets what is never read again (`worlds`).
+//! - The heaviest runs go first (`frontier`, `draws`), and the rest bound the error (`tally`,
+//!   `rounds`, `evaluator`), so a model may be infinite.
+//! - The graph is a system of equations (`equations`), whose cycles have a least solution (`cycles`,
+//!   `elimination`), in numbers that do not underflow (`wide`).
+
+mod cycles;
+mod dives;
+mod draws;
+mod elimination;
+mod equations;
+mod evaluator;
+mod explorer;
+mod frames;
+mod frontier;
+mod rounds;
+mod tables;
+mod tally;
+mod wide;
+mod worlds;
+
+pub(crate) use evaluator::{Goal, Sums};
+pub(crate) use tally::Tally;
+pub(crate) use wide::Wide;
