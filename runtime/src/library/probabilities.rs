@@ -7,6 +7,7 @@ use crate::primitive::primitives;
 use crate::program::settings::Settings;
 use crate::raise::Result;
 use crate::search::{Shared, expect_sums};
+use crate::sums::note_labels_seen;
 use crate::value::Value;
 
 /// How many rows `pr-posterior` prints.
@@ -17,6 +18,13 @@ primitives!(
     #[scheme("#%expect-sums!", Impure)]
     fn expect() {
         expect_sums();
+    }
+
+    /// Marks a value in which the order of unknown objects is about to be seen.
+    #[scheme("#%by-label", Pure)]
+    fn by_label(objects: &Value) -> Value {
+        note_labels_seen();
+        objects.clone()
     }
 
     /// A list of `(value . probability)` pairs, likeliest first.

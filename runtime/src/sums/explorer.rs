@@ -11,7 +11,7 @@ use crate::graph::demand::Use;
 use crate::graph::plan::Demand;
 use crate::graph::wanted::Wanted;
 use crate::graph::{Arm, Block, End, Purity, State, Step, Steps, Uses, Weight};
-use crate::raise::Result;
+use crate::raise::{Fault, Raise, Result};
 use crate::search::Shared;
 use crate::value::Value;
 
@@ -78,8 +78,12 @@ impl Explorer {
 
     fn run(&mut self, mut runs: Runs, state: State, value: Value) -> Result<()> {
         self.check_depth(&runs);
-        if state.purity() == Purity::Impure && !self.worlds.allow_effects() {
-            return Ok(());
+        if state.purity() == Purity::Impure {
+            if self.equations.semiring == Semiring::Best {
+                return Err(Raise::message(Fault::Fail, "only the lazy search may rank impure code"));
+            } else if !self.worlds.allow_effects() {
+                return Ok(());
+            }
         }
         let place = state.place;
         let end = self.steps.run(state, value)?;

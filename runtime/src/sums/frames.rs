@@ -3,6 +3,7 @@
 //! A frame is a block that waits for a value, and the frame after it. Frames that agree on all that
 //! will be read are one frame, so a node needs only a frame, a world, and what is read of a value.
 
+use std::cell::Cell;
 use std::ops::Index;
 
 use hashbrown::HashTable;
@@ -29,6 +30,8 @@ pub(super) struct Frame {
     pub(super) wanted: Wanted,
     pub(super) table: TableId,
     pub(super) next: Next,
+    /// Whether it, or a frame after it, may hold an unknown object.
+    pub(super) holds_objects: Cell<Option<bool>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -48,7 +51,14 @@ impl Frames {
     /// The frame of the results of `table`.
     pub(super) fn add_return(&mut self, table: TableId, demand: Demand, wanted: Wanted) -> FrameId {
         let state = RETURN.with([]);
-        self.add(Frame { plan: state.plan(demand), state, wanted, table, next: Next::Return })
+        self.add(Frame {
+            plan: state.plan(demand),
+            state,
+            wanted,
+            table,
+            next: Next::Return,
+            holds_objects: Cell::default(),
+        })
     }
 
     #[inline]
@@ -180,7 +190,7 @@ impl Explorer {
         let (plan, table) = (state.plan(self.demand(then)), self.frames[then].table);
         let add = |frames: &mut Frames, state| {
             let wanted = wanted(&frames[then].wanted, &state);
-            frames.add(Frame { state, plan, wanted, table, next })
+            frames.add(Frame { state, plan, wanted, table, next, holds_objects: Cell::default() })
         };
         if state.purity() == Purity::Impure {
             return add(&mut self.frames, state);
@@ -207,7 +217,7 @@ impl Explorer {
     /// Gives the frame of `runs` a value, which weighs `term`.
     pub(super) fn pass(&mut self, runs: &Runs, term: Term, value: Value) {
         self.steps_taken += 1;
-        let Frame { state, plan, wanted, table, next } = &self.frames[runs.frame];
+        let Frame { state, plan, wanted, table, next, .. } = &self.frames[runs.frame];
         let (plan, table, next) = (*plan, *table, *next);
         if wanted.unmet_by(&value).is_some() {
             return;

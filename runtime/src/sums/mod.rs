@@ -4,11 +4,12 @@
 //!
 //! - Runs that agree on all that will still be read meet at one node (`explorer`, `frames`).
 //! - A call is explored once for all its callers (`tables`), and freed when it is finished (`dives`).
-//! - A world forgets what is never read again (`worlds`).
+//! - A world forgets what is never read again (`worlds`), and which object is which (`symmetry`).
 //! - The heaviest runs go first (`frontier`, `draws`), and the rest bound the error (`tally`,
 //!   `rounds`, `evaluator`), so a model may be infinite.
 //! - The graph is a system of equations (`equations`), whose cycles have a least solution (`cycles`,
 //!   `elimination`), in numbers that do not underflow (`wide`).
+//! - With the greatest weight in place of the sum, the same graph gives ranks (`optimum`).
 
 mod cycles;
 mod dives;
@@ -19,12 +20,16 @@ mod evaluator;
 mod explorer;
 mod frames;
 mod frontier;
+mod optimum;
 mod rounds;
+mod symmetry;
 mod tables;
 mod tally;
 mod wide;
 mod worlds;
 
 pub(crate) use evaluator::{Goal, Sums};
+pub(crate) use optimum::Optimum;
+pub(crate) use symmetry::note_labels_seen;
 pub(crate) use tally::Tally;
 pub(crate) use wide::Wide;

@@ -41,7 +41,7 @@ impl Rounds {
     pub(super) fn advance(&mut self, limit: u64) -> Result<Option<Tally>> {
         while self.steps() < limit {
             let is_over = !self.explorer.step()?;
-            if self.explorer.worlds.is_spoilt {
+            if self.explorer.worlds.is_spoilt() {
                 self.start_over()?;
             } else if is_over || self.explorer.steps_taken >= self.end && !self.explorer.is_diving() {
                 let (tally, steps) = (self.explorer.tally()?, self.explorer.steps_taken);

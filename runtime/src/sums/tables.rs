@@ -12,7 +12,7 @@ use super::explorer::Explorer;
 use super::frames::{FrameId, Meetings, era, hash_state, same_state, spread, with_world};
 use super::frontier::{Runs, Work};
 use crate::graph::State;
-use crate::graph::plan::{Demand, Plan};
+use crate::graph::plan::{Concern, Demand, Plan};
 use crate::graph::wanted::Wanted;
 use crate::value::{Sense, Value};
 
@@ -255,6 +255,9 @@ impl Explorer {
 
     /// Adds a new answer, at whose node `runs` stand.
     pub(super) fn add_answer(&mut self, id: TableId, runs: Runs, value: Value) {
+        if id == TableId::ROOT && self.demand(runs.frame).is_whole(Concern::Needed) {
+            self.worlds.symmetry.show(&value);
+        }
         let table = self.tables.open(id);
         let (index, world) = (table.answers.len(), table.is_worldly.then(|| runs.world.clone()));
         table.answers.push((Answer { value, world }, runs.term.sources[0]));

@@ -13,6 +13,7 @@ use rustc_hash::FxHashSet;
 
 use super::explorer::Explorer;
 use super::frontier::Runs;
+use super::symmetry::Symmetry;
 use crate::graph::State;
 use crate::search::world;
 use crate::value::Value;
@@ -25,34 +26,39 @@ const FORGOTTEN: Value = Value::UNDEFINED;
 pub(super) struct Worlds {
     /// The functions whose variables are kept.
     kept: FxHashSet<Value>,
+    pub(super) symmetry: Symmetry,
     /// Whether it takes no liberties, and so will never have to start over.
     is_strict: bool,
-    has_taken_liberties: bool,
-    /// Whether it has to start over.
-    pub(super) is_spoilt: bool,
+    has_forgotten: bool,
+    is_spoilt: bool,
 }
 
 impl Worlds {
     /// What the next exploration may do, given what this one has learnt.
     pub(super) fn renew(&mut self, is_strict: bool) -> Self {
-        Self {
-            kept: std::mem::take(&mut self.kept),
-            is_strict: is_strict || self.is_strict,
-            ..Self::default()
-        }
+        let is_strict = is_strict || self.is_strict;
+        let symmetry = self.symmetry.renew(is_strict);
+        Self { kept: std::mem::take(&mut self.kept), symmetry, is_strict, ..Self::default() }
+    }
+
+    /// Whether the exploration has to start over.
+    #[inline]
+    pub(super) fn is_spoilt(&self) -> bool {
+        self.is_spoilt || self.symmetry.is_spoilt()
     }
 
     /// Takes no more liberties. Returns false if impure code may not run, because some were taken.
     #[inline]
     pub(super) fn allow_effects(&mut self) -> bool {
         self.is_strict = true;
-        self.is_spoilt |= self.has_taken_liberties;
-        !self.is_spoilt
+        self.is_spoilt |= self.has_forgotten;
+        self.symmetry.forbid();
+        !self.is_spoilt()
     }
 }
 
 /// The function of which a variable is a call.
-fn function(variable: &Value) -> &Value {
+pub(super) fn function(variable: &Value) -> &Value {
     variable.as_pair().map_or(const { &Value::NULL }, |call| &call.car)
 }
 
@@ -60,6 +66,7 @@ impl Explorer {
     /// Passes on the value of a world variable. If it has none yet, `prior` gives those that it can get.
     pub(super) fn recall(&mut self, mut runs: Runs, variable: Value, prior: State) {
         runs.is_under_gives = false;
+        self.worlds.symmetry.notice(&variable);
         match world::find(&runs.world, &variable) {
             Some(value) if value.is(&FORGOTTEN) => {
                 self.worlds.kept.insert(function(&variable).clone());
@@ -71,15 +78,10 @@ impl Explorer {
                 self.enter(runs, prior);
             }
             None => {
-                self.worlds.has_taken_liberties = true;
+                self.worlds.has_forgotten = true;
                 runs.world = world::extend(&runs.world, &variable, &FORGOTTEN);
                 self.enter(runs, prior);
             }
         }
-    }
-
-    pub(super) fn meet_in_like_worlds(&mut self, runs: Runs, call: &State) -> Option<Runs> {
-        let likeness = runs.world.clone();
-        self.meet_at_call(runs, call, &likeness)
     }
 }
