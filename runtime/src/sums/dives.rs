@@ -38,12 +38,14 @@ pub(super) struct Dives {
     next_at: u64,
 }
 
-impl Explorer {
+impl Dives {
     #[inline]
-    pub(super) fn is_diving(&self) -> bool {
-        !self.dives.dives.is_empty()
+    pub(super) fn is_on(&self) -> bool {
+        !self.dives.is_empty()
     }
+}
 
+impl Explorer {
     /// Has `caller` read the new table whose results go to `frame`, after a dive if one may begin.
     pub(super) fn dive(&mut self, caller: Runs, frame: FrameId, mark: Mark) {
         let table = self.frames[frame].table;

@@ -10,6 +10,8 @@
 //! They are solved by strongly connected components (Tarjan), sources first, and only as far as they
 //! bear on the nodes that are asked for. So a cycle that no run leaves is never solved at all.
 
+use smallvec::SmallVec;
+
 use super::Wide;
 use super::cycles::{Cycle, Monomial};
 use crate::raise::Result;
@@ -30,7 +32,7 @@ impl Semiring {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Node(u32);
 
 impl Node {
@@ -67,39 +69,27 @@ impl Term {
     }
 }
 
-const NONE: u32 = u32::MAX;
-
 struct Vertex {
     /// Exact once it is solved. Until then each new edge adds what its sources weigh at that time.
     weight: Wide,
-    /// The latest edge into it.
-    edges: u32,
-    /// Whether it weighs the reciprocal of its sum.
-    is_divisor: bool,
+    /// The edges into it.
+    edges: SmallVec<[Term; 1]>,
 }
 
-struct Edge {
-    term: Term,
-    /// The edge before it into the same node.
-    next: u32,
-}
-
-/// How many nodes and edges there were at some time.
+/// How many nodes there were at some time.
 #[derive(Clone, Copy)]
-pub(super) struct Mark {
-    nodes: usize,
-    edges: usize,
-}
+pub(super) struct Mark(usize);
 
 impl Mark {
     /// The time before any but the start.
-    pub(super) const START: Self = Self { nodes: 1, edges: 0 };
+    pub(super) const START: Self = Self(1);
 }
 
 pub(super) struct Equations {
     pub(super) semiring: Semiring,
     nodes: Vec<Vertex>,
-    edges: Vec<Edge>,
+    /// Those that weigh the reciprocal of their sum, in order.
+    divisors: Vec<Node>,
     walk: Walk,
 }
 
@@ -118,7 +108,7 @@ const SOLVED: u32 = u32::MAX;
 struct Visit {
     node: Node,
     /// The next edge to follow.
-    edge: u32,
+    edge: usize,
     /// The least place of a source that it is known to reach.
     low: u32,
     /// The sum of the edges so far, which is of use if it is in no cycle.
@@ -127,31 +117,41 @@ struct Visit {
 
 impl Equations {
     pub(super) fn new(semiring: Semiring) -> Self {
-        let start = Vertex { weight: Wide::ONE, edges: NONE, is_divisor: false };
-        Self { semiring, nodes: vec![start], edges: Vec::new(), walk: Walk::default() }
+        let start = Vertex { weight: Wide::ONE, edges: SmallVec::new() };
+        Self { semiring, nodes: vec![start], divisors: Vec::new(), walk: Walk::default() }
     }
 
     /// A node with no edges yet.
     #[inline]
     pub(super) fn add_node(&mut self) -> Node {
-        self.nodes.push(Vertex { weight: Wide::ZERO, edges: NONE, is_divisor: false });
+        self.nodes.push(Vertex { weight: Wide::ZERO, edges: SmallVec::new() });
         Node(self.nodes.len() as u32 - 1)
     }
 
     /// A node that weighs the reciprocal of its sum, or nothing if that is zero.
     pub(super) fn add_divisor(&mut self) -> Node {
-        self.nodes.push(Vertex { weight: Wide::ONE, edges: NONE, is_divisor: true });
-        Node(self.nodes.len() as u32 - 1)
+        let node = self.add_node();
+        self.nodes[node.index()].weight = Wide::ONE;
+        self.divisors.push(node);
+        node
+    }
+
+    #[inline]
+    fn is_divisor(&self, node: Node) -> bool {
+        self.divisors.binary_search(&node).is_ok()
     }
 
     #[inline]
     pub(super) fn add_edge(&mut self, target: Node, term: Term) {
         let weight = self.weigh(term);
         let vertex = &mut self.nodes[target.index()];
-        if !vertex.is_divisor {
-            vertex.weight = self.semiring.add(vertex.weight, weight);
-        }
-        self.edges.push(Edge { term, next: std::mem::replace(&mut vertex.edges, self.edges.len() as u32) });
+        vertex.weight = self.semiring.add(vertex.weight, weight);
+        vertex.edges.push(term);
+    }
+
+    /// Adds to the sum of a divisor, which keeps its weight until it is solved.
+    pub(super) fn add_to_divisor(&mut self, divisor: Node, term: Term) {
+        self.nodes[divisor.index()].edges.push(term);
     }
 
     /// A node that weighs `term`.
@@ -176,25 +176,25 @@ impl Equations {
     }
 
     pub(super) fn mark(&self) -> Mark {
-        Mark { nodes: self.nodes.len(), edges: self.edges.len() }
+        Mark(self.nodes.len())
     }
 
-    /// Drops all since `mark`. An older node that has gained edges has to be [cleared](Self::clear).
+    /// Drops the nodes since `mark`, which no older node has as a source.
     pub(super) fn truncate(&mut self, mark: Mark) {
-        self.nodes.truncate(mark.nodes);
-        self.edges.truncate(mark.edges);
+        self.nodes.truncate(mark.0);
+        while self.divisors.pop_if(|divisor| divisor.index() >= mark.0).is_some() {}
     }
 
     /// Takes away the edges into `node`.
     pub(super) fn clear(&mut self, node: Node) {
-        self.nodes[node.index()] = Vertex { weight: Wide::ZERO, edges: NONE, is_divisor: false };
+        self.nodes[node.index()] = Vertex { weight: Wide::ZERO, edges: SmallVec::new() };
     }
 
     /// Makes the weights of `targets` exact, and of their sources, given those from before `mark`.
     pub(super) fn solve(&mut self, mark: Mark, targets: impl Iterator<Item = Node>) -> Result<()> {
         let mut walk = std::mem::take(&mut self.walk);
         walk.places.clear();
-        walk.places.resize(self.nodes.len() - mark.nodes, UNSEEN);
+        walk.places.resize(self.nodes.len() - mark.0, UNSEEN);
         for target in targets {
             if walk.place(target, mark) == UNSEEN {
                 self.solve_from(target, mark, &mut walk)?;
@@ -205,30 +205,29 @@ impl Equations {
     }
 
     fn solve_from(&mut self, target: Node, mark: Mark, walk: &mut Walk) -> Result<()> {
-        let mut visit = self.visit(target, mark, walk);
-        loop {
-            if let Some(&Edge { term, next }) = self.edges.get(visit.edge as usize) {
+        let mut visit = walk.visit(target, mark);
+        'visits: loop {
+            for &term in &self.nodes[visit.node.index()].edges[visit.edge..] {
                 let places = term.sources.map(|source| walk.place(source, mark));
                 if let Some(unseen) = places.iter().position(|&place| place == UNSEEN) {
-                    let inner = self.visit(term.sources[unseen], mark, walk);
+                    let inner = walk.visit(term.sources[unseen], mark);
                     walk.path.push(std::mem::replace(&mut visit, inner));
-                } else {
-                    visit.low = visit.low.min(places[0]).min(places[1]);
-                    visit.sum = self.semiring.add(visit.sum, self.weigh(term));
-                    visit.edge = next;
+                    continue 'visits;
                 }
-                continue;
+                visit.low = visit.low.min(places[0]).min(places[1]);
+                visit.sum = self.semiring.add(visit.sum, self.weigh(term));
+                visit.edge += 1;
             }
             let place = walk.place(visit.node, mark);
             if visit.low >= place {
                 if visit.low == SOLVED {
-                    let vertex = &mut self.nodes[visit.node.index()];
-                    vertex.weight = if vertex.is_divisor { reciprocal(visit.sum) } else { visit.sum };
+                    let weight = if self.is_divisor(visit.node) { reciprocal(visit.sum) } else { visit.sum };
+                    self.nodes[visit.node.index()].weight = weight;
                 } else {
                     self.solve_cycle(place, mark, walk)?;
                 }
                 for node in walk.unsolved.drain(place as usize..) {
-                    walk.places[node.index() - mark.nodes] = SOLVED;
+                    walk.places[node.index() - mark.0] = SOLVED;
                 }
                 visit.low = SOLVED;
             }
@@ -237,19 +236,12 @@ impl Equations {
         }
     }
 
-    #[inline]
-    fn visit(&self, node: Node, mark: Mark, walk: &mut Walk) -> Visit {
-        walk.places[node.index() - mark.nodes] = walk.unsolved.len() as u32;
-        walk.unsolved.push(node);
-        Visit { node, edge: self.nodes[node.index()].edges, low: SOLVED, sum: Wide::ZERO }
-    }
-
     /// Solves the component that is unsolved from the place `first` on.
     fn solve_cycle(&mut self, first: u32, mark: Mark, walk: &Walk) -> Result<()> {
         let members = &walk.unsolved[first as usize..];
-        let monomial = |edge: &Edge| {
-            let mut monomial = Monomial { factor: edge.term.factor, unknowns: [None; 2] };
-            for source in edge.term.sources {
+        let monomial = |term: &Term| {
+            let mut monomial = Monomial { factor: term.factor, unknowns: [None; 2] };
+            for source in term.sources {
                 match walk.place(source, mark) {
                     SOLVED => monomial.factor = monomial.factor * self.weight(source),
                     place => monomial.unknowns = [Some(place - first), monomial.unknowns[0]],
@@ -258,11 +250,9 @@ impl Equations {
             monomial
         };
         let mut cycle = Cycle::default();
-        for member in members {
-            let vertex = &self.nodes[member.index()];
-            let edge = |index: u32| self.edges.get(index as usize);
-            let edges = std::iter::successors(edge(vertex.edges), |last| edge(last.next));
-            cycle.add_equation(edges.map(monomial), vertex.is_divisor);
+        for &member in members {
+            cycle
+                .add_equation(self.nodes[member.index()].edges.iter().map(monomial), self.is_divisor(member));
         }
         for (member, weight) in members.iter().zip(cycle.solve(self.semiring)?) {
             self.nodes[member.index()].weight = weight;
@@ -273,8 +263,15 @@ impl Equations {
 
 impl Walk {
     #[inline]
+    fn visit(&mut self, node: Node, mark: Mark) -> Visit {
+        self.places[node.index() - mark.0] = self.unsolved.len() as u32;
+        self.unsolved.push(node);
+        Visit { node, edge: 0, low: SOLVED, sum: Wide::ZERO }
+    }
+
+    #[inline]
     fn place(&self, node: Node, mark: Mark) -> u32 {
-        node.index().checked_sub(mark.nodes).map_or(SOLVED, |index| self.places[index])
+        node.index().checked_sub(mark.0).map_or(SOLVED, |index| self.places[index])
     }
 }
 

@@ -5,6 +5,7 @@ use super::dives::Dives;
 use super::equations::{Equations, Node, Semiring, Term};
 use super::frames::Frames;
 use super::frontier::{Frontier, Runs, Task, Work};
+use super::habits::Habits;
 use super::tables::{Purpose, Tables};
 use super::worlds::Worlds;
 use crate::graph::demand::Use;
@@ -24,8 +25,7 @@ pub(super) struct Explorer {
     pub(super) dives: Dives,
     pub(super) worlds: Worlds,
     steps: Steps,
-    /// By the number of its plan, whether a function has been tabled because it calls itself.
-    is_tabled: Vec<bool>,
+    pub(super) habits: Habits,
     /// Whether it has met `either` or a density, by which runs can come to weigh more than they did.
     pub(super) can_gain: bool,
     pub(super) steps_taken: u64,
@@ -41,7 +41,7 @@ impl Explorer {
             dives: Dives::default(),
             worlds,
             steps: if semiring == Semiring::Sum { Steps::for_sums() } else { Steps::default() },
-            is_tabled: Vec::new(),
+            habits: Habits::default(),
             can_gain: false,
             steps_taken: 0,
         };
@@ -69,7 +69,7 @@ impl Explorer {
     #[inline]
     pub(super) fn schedule(&mut self, runs: Runs, work: Work) {
         let task = Task { runs, work };
-        if self.is_diving() {
+        if self.dives.is_on() {
             return self.frontier.push_due(task);
         }
         let weight = self.context(task.runs.frame) * self.equations.weigh(task.term());
@@ -140,9 +140,7 @@ impl Explorer {
             End::Enter(state) => self.enter(runs, state),
             End::Jump(call) => self.jump(runs, call),
             End::Call(call) => {
-                let number = call.plan(self.demand(runs.frame)).number;
-                self.is_tabled.resize(self.is_tabled.len().max(number + 1), false);
-                self.is_tabled[number] = true;
+                self.habits.of(call.plan(self.demand(runs.frame))).is_tabled = true;
                 self.call(runs, call);
             }
             End::Share(call) => self.call(runs, call),
@@ -170,8 +168,7 @@ impl Explorer {
     /// A tail call. Most are steps of a loop, and to table those would hand each answer back through
     /// all of them. But a function that has tables anyway, as a parser has, uses them here too.
     fn jump(&mut self, runs: Runs, call: State) {
-        let number = call.plan(self.demand(runs.frame)).number;
-        if !call.can_share() || self.is_tabled.get(number) == Some(&true) {
+        if self.habits.of(call.plan(self.demand(runs.frame))).is_tabled || !call.can_share() {
             return self.call(runs, call);
         }
         if let Some(runs) = self.meet_in_like_worlds(runs, &call) {

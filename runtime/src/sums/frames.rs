@@ -12,7 +12,7 @@ use hashbrown::hash_table::Entry;
 use super::Wide;
 use super::equations::{Node, Term};
 use super::explorer::Explorer;
-use super::frontier::{Runs, Work};
+use super::frontier::{Runs, Task, Work};
 use super::tables::TableId;
 use crate::graph::demand::Use;
 use crate::graph::plan::{Concern, Demand, Plan};
@@ -192,7 +192,7 @@ impl Explorer {
             let wanted = wanted(&frames[then].wanted, &state);
             frames.add(Frame { state, plan, wanted, table, next, holds_objects: Cell::default() })
         };
-        if state.purity() == Purity::Impure {
+        if state.purity() == Purity::Impure || self.dives.is_on() && !self.habits.of(plan).frames.is_on() {
             return add(&mut self.frames, state);
         }
         let hash = mix(hash_state(plan, &state), then.0.into());
@@ -201,7 +201,10 @@ impl Explorer {
         };
         match self.tables.open(table).meetings.frames.entry(spread(hash), is_same, |&(hash, _)| spread(hash))
         {
-            Entry::Occupied(known) => known.get().1,
+            Entry::Occupied(known) => {
+                self.habits.of(plan).frames.hit();
+                known.get().1
+            }
             Entry::Vacant(place) => place.insert((hash, add(&mut self.frames, state))).get().1,
         }
     }
@@ -226,6 +229,15 @@ impl Explorer {
             let world = world::extend(&runs.world, &state.fields()[0], &value);
             return self.pass(&Runs { frame, world, ..*runs }, term, value);
         }
+        if let Next::Bind(frame) = next
+            && self.dives.is_on()
+            && state.purity() != Purity::Impure
+            && !self.habits.of(plan).nodes.is_on()
+        {
+            let runs =
+                Runs { term, frame, world: runs.world.clone(), depth: runs.depth + 1, is_under_gives: false };
+            return self.frontier.push_due(Task { runs, work: Work::Run(state.clone(), value) });
+        }
         let is_answer = next == Next::Return && table == TableId::ROOT;
         let world = if is_answer { const { &Value::NULL } } else { &runs.world };
         let key = Key { frame: runs.frame, kind: Kind::Value, era: era(state) };
@@ -240,7 +252,7 @@ impl Explorer {
                 plan.same(Concern::Needed, (&[], first), (&[], &value))
             })
         };
-        let Some(node) = node else { return };
+        let Some(node) = node else { return self.habits.of(plan).nodes.hit() };
         let runs = Runs { world: world.clone(), is_under_gives: false, ..*runs }.beyond(node);
         match next {
             Next::Bind(frame) => {

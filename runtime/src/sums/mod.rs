@@ -2,7 +2,7 @@
 //!
 //! The [blocks](crate::graph) of a ranking are run into a graph, which is then solved.
 //!
-//! - Runs that agree on all that will still be read meet at one node (`explorer`, `frames`).
+//! - Runs that agree on all that will still be read meet at one node (`explorer`, `frames`, `habits`).
 //! - A call is explored once for all its callers (`tables`), and freed when it is finished (`dives`).
 //! - A world forgets what is never read again (`worlds`), and which object is which (`symmetry`).
 //! - The heaviest runs go first (`frontier`, `draws`), and the rest bound the error (`tally`,
@@ -20,6 +20,7 @@ mod evaluator;
 mod explorer;
 mod frames;
 mod frontier;
+mod habits;
 mod optimum;
 mod rounds;
 mod symmetry;

@@ -43,7 +43,7 @@ impl Rounds {
             let is_over = !self.explorer.step()?;
             if self.explorer.worlds.is_spoilt() {
                 self.start_over()?;
-            } else if is_over || self.explorer.steps_taken >= self.end && !self.explorer.is_diving() {
+            } else if is_over || self.explorer.steps_taken >= self.end && !self.explorer.dives.is_on() {
                 let (tally, steps) = (self.explorer.tally()?, self.explorer.steps_taken);
                 // A tally takes time too, so they are few until the end is in sight.
                 let is_near = tally.unknown < tally.total * Wide::new(1e-3);

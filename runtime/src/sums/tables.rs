@@ -208,7 +208,7 @@ impl Explorer {
     ) -> FrameId {
         let (id, unknown) = (TableId(self.tables.tables.len() as u32), self.equations.add_node());
         let divisor = (purpose == Purpose::Normalise).then(|| self.equations.add_divisor());
-        divisor.inspect(|&divisor| self.equations.add_edge(divisor, Term::of(unknown)));
+        divisor.inspect(|&divisor| self.equations.add_to_divisor(divisor, Term::of(unknown)));
         self.tables.unfinished.push(id);
         self.tables.tables.push(Table::Open(Box::new(Open {
             meetings: self.tables.spare.pop().unwrap_or_default(),
@@ -270,7 +270,7 @@ impl Explorer {
         let id = self.frames[runs.frame].table;
         let table = self.tables.open(id);
         table.published.push((index, runs.depth));
-        table.divisor.inspect(|&divisor| self.equations.add_edge(divisor, runs.term));
+        table.divisor.inspect(|&divisor| self.equations.add_to_divisor(divisor, runs.term));
         let readers = std::mem::take(&mut table.readers);
         readers.iter().for_each(|reader| self.deliver(reader, id, (index, runs.depth)));
         self.tables.open(id).readers = readers;

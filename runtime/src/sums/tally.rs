@@ -68,7 +68,7 @@ fn size_of(n: &BigInt) -> Wide {
 impl Explorer {
     /// Solves the graph so far, and orders the frontier by what that shows. No dive is under way.
     pub(super) fn tally(&mut self) -> Result<Tally> {
-        let (mark, tables) = (self.equations.mark(), self.tables.unfinished.clone());
+        let tables = self.tables.unfinished.clone();
         if self.frontier.tasks().next().is_some() {
             self.add_unknown_edges(&tables);
         }
@@ -91,7 +91,6 @@ impl Explorer {
                 .any(|task| matches!(&task.work, Work::Descend(slope) if slope.is_endless())),
         };
         tables.iter().for_each(|&id| self.equations.clear(self.tables.open(id).unknown));
-        self.equations.truncate(mark);
         self.reorder(&tables);
         Ok(tally)
     }
