@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::meter::{Meter, Outcome};
 use super::mini_buckets::Bounds;
-use super::problem::{IMPOSSIBLE, Problem};
+use super::problem::{IMPOSSIBLE, Problem, cheapest};
 use super::sweep::{MinSum, scale_by_line};
 use super::tree::Tree;
 
@@ -114,11 +114,9 @@ impl Brancher {
 
     fn context(&self, variable: u32) -> Option<Context> {
         let digit = |number: u128, &other: &u32| {
-            Some(
-                number
-                    .checked_mul(self.problem.size(other) as u128)?
-                    .checked_add(u128::from(self.states[other as usize]))?,
-            )
+            number
+                .checked_mul(self.problem.size(other) as u128)?
+                .checked_add(u128::from(self.states[other as usize]))
         };
         let number = self.tree.separator(variable).iter().try_fold(0, digit)?;
         Some((variable, self.pinned[variable as usize], [number as u64, (number >> 64) as u64]))
@@ -184,7 +182,7 @@ impl Brancher {
                 (frame.best, frame.limit) = (Found { cost: frame.total, state: Some(state) }, frame.total);
             }
             let untried = &mut self.lines[frame.lines..][..size];
-            let next = super::problem::cheapest(untried);
+            let next = cheapest(untried);
             frame.best.cost = frame.best.cost.min(frame.total);
             (frame.total, frame.child) = (std::mem::replace(&mut untried[next as usize], IMPOSSIBLE), 0);
             if frame.total < frame.limit {

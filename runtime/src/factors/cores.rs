@@ -17,6 +17,9 @@ use super::problem::{IMPOSSIBLE, Problem};
 use super::sat::{Literal, Solver, Verdict};
 use super::solutions::{Enumerator, Step};
 
+/// After so many assignments of one cost, the rest of them are sought apart.
+const LONG_STREAK: usize = 8;
+
 #[derive(Clone)]
 struct Penalty {
     literal: Literal,
@@ -32,6 +35,20 @@ struct Counter {
     outputs: Vec<Literal>,
     inputs: usize,
     halves: [usize; 2],
+}
+
+/// A search for the other assignments that cost just the bound. The assumptions are facts in it, which
+/// makes it much quicker, but it gives no core at its end.
+#[derive(Clone)]
+struct Ties {
+    solver: Solver,
+    /// The projected variables that those facts leave open, and the literals that differ from the rest.
+    open: Vec<u32>,
+    fixed: Vec<Literal>,
+    /// What rules out each assignment found, among the open variables.
+    clauses: Vec<Vec<Literal>>,
+    /// What any other assignment costs at least.
+    floor: f64,
 }
 
 #[derive(Clone)]
@@ -50,6 +67,9 @@ pub(super) struct Cores {
     lower: f64,
     /// Whether `states` has been given, and is still to be ruled out.
     given: bool,
+    /// How many have been given since the bound last rose.
+    streak: usize,
+    ties: Option<Ties>,
     states: Vec<u32>,
 }
 
@@ -69,6 +89,8 @@ impl Cores {
             stratum: IMPOSSIBLE,
             lower: encoding.constant,
             given: false,
+            streak: 0,
+            ties: None,
             states: Vec::new(),
         };
         encoding.penalties.iter().for_each(|&(literal, weight)| this.penalise(literal, weight, None));
@@ -160,26 +182,48 @@ impl Cores {
         }
     }
 
-    fn read_model(&mut self) {
-        let state = |literals: &[Literal]| literals.iter().position(|&literal| self.solver.holds(literal));
-        self.states.clear();
-        self.states.extend(
-            self.encoding.states.iter().map(|literals| state(literals).expect("one state holds") as u32),
-        );
+    /// Rules out the assignment that was given, and perhaps looks for another of the same cost apart.
+    fn next_tie(&mut self, bound: f64, meter: &mut Meter) -> Outcome<Option<Step>> {
+        if std::mem::take(&mut self.given) {
+            let weights = self.penalties.iter().map(|penalty| penalty.weight);
+            let floor = self.lower + weights.filter(|&weight| weight > 0.0).fold(IMPOSSIBLE, f64::min);
+            let clause = self.encoding.unlike(&self.projected, &self.states);
+            self.solver.add(&clause);
+            if bound < floor || self.streak >= LONG_STREAK {
+                let solver = self.solver.committed();
+                let is_open = |&variable: &u32| !solver.holds(self.encoding.literal(variable, &self.states));
+                let (open, fixed): (Vec<u32>, Vec<u32>) = self.projected.iter().copied().partition(is_open);
+                let fixed = self.encoding.unlike(&fixed, &self.states);
+                self.ties = Some(Ties { solver, open, fixed, clauses: Vec::new(), floor });
+            }
+        }
+        let Some(ties) = &mut self.ties else { return Ok(None) };
+        if bound < self.lower {
+            return Ok(Some(Step::Beyond(self.lower)));
+        } else if let Verdict::Satisfied = ties.solver.solve(meter)? {
+            self.encoding.read(&ties.solver, &mut self.states);
+            let clause = self.encoding.unlike(&ties.open, &self.states);
+            ties.solver.add(&clause);
+            ties.clauses.push(clause);
+            return Ok(Some(Step::Found(self.lower)));
+        } else if ties.floor == IMPOSSIBLE {
+            return Ok(Some(Step::End));
+        } else if bound < ties.floor {
+            return Ok(Some(Step::Beyond(ties.floor)));
+        }
+        for clause in &ties.clauses {
+            self.solver.add(&[&clause[..], &ties.fixed].concat());
+        }
+        self.ties = None;
+        Ok(None)
     }
 }
 
 impl Enumerator for Cores {
     fn next(&mut self, bound: f64, meter: &mut Meter) -> Outcome<Step> {
-        let mut stale = std::mem::take(&mut self.given);
-        if stale {
-            let differs = |&variable: &u32| {
-                !self.encoding.states[variable as usize][self.states[variable as usize] as usize]
-            };
-            let mut clause: Vec<Literal> = self.projected.iter().map(differs).collect();
-            // The costly choices of this assignment are the likeliest to differ in the next.
-            clause.sort_by_cached_key(|&literal| !self.places.contains_key(&!literal));
-            self.solver.add(&clause);
+        let mut stale = self.streak > 0;
+        if let Some(step) = self.next_tie(bound, meter)? {
+            return Ok(step);
         }
         loop {
             meter.raise(self.lower);
@@ -192,14 +236,15 @@ impl Enumerator for Cores {
             match self.solver.solve(meter)? {
                 Verdict::Core(core) => {
                     self.relax(core.into_iter().map(|assumption| !assumption).collect());
+                    self.streak = 0;
                     if std::mem::take(&mut stale) {
                         self.restart_strata();
                     }
                 }
                 Verdict::Satisfied => {
-                    self.read_model();
+                    self.encoding.read(&self.solver, &mut self.states);
                     let cost = if self.uncounted.is_empty() && !self.widen_stratum() {
-                        self.given = true;
+                        (self.given, self.streak) = (true, self.streak + 1);
                         return Ok(Step::Found(self.lower));
                     } else {
                         self.problem.cost(&self.states)

@@ -12,16 +12,18 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::lists::{Lists, sort_by_number};
 use super::meter::{Meter, Outcome};
-use super::problem::{Goal, IMPOSSIBLE, Lists, Scope, Term};
+use super::problem::{Goal, IMPOSSIBLE, Scope, Term};
 use super::restrict::View;
 use super::{ANY, Factor, FactorGraph, Table};
 
 /// A variable with fewer states is not searched for interchangeable ones.
 const FEWEST_TO_MERGE: usize = 6;
 
-/// A table, with the sets of states that its variables have left.
-pub(super) type Key = (u32, Scope);
+/// A table, and the sets of states that its variables have left. Wider tables are not remembered.
+pub(super) type Key = [u32; KEY];
+const KEY: usize = 8;
 
 /// What is known of one distinct table.
 struct Facts {
@@ -114,8 +116,12 @@ impl<'a> Pruner<'a> {
 
     /// What to remember work on a factor under, if other factors have the same table.
     pub fn key(&self, factor: usize) -> Option<Key> {
-        let sets = self.graph.factors[factor].scope.iter().map(|v| self.domains.current[v.0 as usize]);
-        (self.facts_of(factor).uses > 1).then(|| (self.tables[factor], sets.collect()))
+        let scope = &self.graph.factors[factor].scope;
+        (self.facts_of(factor).uses > 1 && scope.len() < KEY).then(|| {
+            let mut key = [self.tables[factor]; KEY];
+            key[1..].iter_mut().zip(scope).for_each(|(set, v)| *set = self.domains.current[v.0 as usize]);
+            key
+        })
     }
 
     pub fn view(&self, factor: usize) -> View<'_> {
@@ -258,7 +264,7 @@ impl<'a> Pruner<'a> {
                 }
             }
             merged.retain(|class| class.0 != ANY);
-            merged.sort_unstable_by_key(|class| class.0);
+            sort_by_number(&mut merged, |class| class.0.into());
             if goal == Goal::Sum && merged.len() < states.len() {
                 let costs = merged
                     .iter()

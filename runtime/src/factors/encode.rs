@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use super::ANY;
+use super::lists::{number_of, sort_by_number};
 use super::meter::{Meter, Outcome};
 use super::problem::{Entries, IMPOSSIBLE, Problem, Scope};
 use super::restrict::each_index;
@@ -24,6 +25,27 @@ pub(super) struct Encoding {
     pub constant: f64,
     /// What it costs more if a literal holds.
     pub penalties: Vec<(Literal, f64)>,
+}
+
+impl Encoding {
+    /// The literal that says that a variable is as in `states`.
+    pub fn literal(&self, variable: u32, states: &[u32]) -> Literal {
+        self.states[variable as usize][states[variable as usize] as usize]
+    }
+
+    /// The clause that says that one of `variables` is not as in `states`.
+    pub fn unlike(&self, variables: &[u32], states: &[u32]) -> Vec<Literal> {
+        variables.iter().map(|&variable| !self.literal(variable, states)).collect()
+    }
+
+    /// The assignment that a solver has found.
+    pub fn read(&self, solver: &Solver, states: &mut Vec<u32>) {
+        states.clear();
+        states.extend(self.states.iter().map(|literals| match literals[..] {
+            [_, second] => u32::from(solver.holds(second)),
+            _ => literals.iter().position(|&literal| solver.holds(literal)).expect("one state holds") as u32,
+        }));
+    }
 }
 
 /// Each item is an axis and a state, and whether the axis is to have that state or to lack it.
@@ -146,7 +168,7 @@ impl Template {
             template.add_supports(&entries, shape);
         }
         entries.retain(|entry| entry.1 > template.least);
-        entries.sort_by(|a, b| b.1.total_cmp(&a.1));
+        sort_by_number(&mut entries, |entry| !number_of(entry.1));
         for level in entries.chunk_by(|a, b| a.1 == b.1) {
             let clauses = level.iter().filter_map(|(states, cost)| cover.clause(states.clone(), None, *cost));
             template.soft.push((level[0].1, clauses.collect()));
@@ -166,12 +188,12 @@ impl Template {
         {
             let mut pairs: Vec<(u32, u32)> =
                 entries.iter().map(|(states, _)| (states[from], states[to])).collect();
-            pairs.sort_unstable();
+            sort_by_number(&mut pairs, |&(from, to)| u64::from(from) << 32 | u64::from(to));
             pairs.dedup();
             for group in pairs.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() < shape[to] as usize) {
                 let mut clause: Clause = smallvec![(from as u32, group[0].0, false)];
                 require(&mut clause, to, &group.iter().map(|pair| pair.1).collect::<Scope>(), shape[to]);
-                clause.sort_unstable();
+                sort_by_number(&mut clause, |item| item.0.into());
                 if known.insert(clause.clone()) {
                     self.hard.push(clause);
                 }

@@ -6,8 +6,9 @@
 
 use smallvec::SmallVec;
 
+use super::lists::{Lists, sort_by_number};
 use super::meter::{Meter, Outcome};
-use super::problem::{Entries, IMPOSSIBLE, Lists, Problem, Scope};
+use super::problem::{Entries, IMPOSSIBLE, Problem, Scope};
 use super::sweep::{Input, MinSum, Sweeper, scale_by_line};
 use super::tree::Tree;
 
@@ -113,7 +114,7 @@ fn partition<'a>(
     mut inputs: Vec<Input<'a>>,
     most: f64,
 ) -> Vec<Part<'a>> {
-    inputs.sort_by_key(|input| std::cmp::Reverse(input.0.len()));
+    sort_by_number(&mut inputs, |input| !(input.0.len() as u64));
     let mut parts: Vec<Part> = Vec::new();
     for input in inputs {
         let growth = |part: &Part| -> f64 {

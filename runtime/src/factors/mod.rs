@@ -17,6 +17,7 @@ mod cores;
 mod domains;
 mod eliminate;
 mod encode;
+mod lists;
 mod meter;
 mod mini_buckets;
 mod optimise;
@@ -225,7 +226,7 @@ impl FactorGraph {
                 }
                 for sample in &mut samples {
                     elimination.sample(&mut states, uniform, meter)?;
-                    problem::scatter(&states, &variables, sample);
+                    lists::scatter(&states, &variables, sample);
                 }
             }
             samples.iter_mut().for_each(|sample| reduction.lift(sample));
@@ -283,7 +284,7 @@ impl FactorGraph {
                 None if belief.len() == size => belief,
                 None => {
                     let mut row = vec![never; size];
-                    problem::scatter(
+                    lists::scatter(
                         if states.len() == 1 { std::slice::from_ref(&certain) } else { &belief },
                         states,
                         &mut row,

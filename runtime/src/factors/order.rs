@@ -11,8 +11,9 @@ use std::rc::Rc;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::lists::{Cheapest, Lists};
 use super::meter::{Interrupt, Log, Meter, Outcome};
-use super::problem::{Cheapest, Lists, Problem};
+use super::problem::Problem;
 use super::tree::Tree;
 
 const MOST_ATTEMPTS: u64 = 64;

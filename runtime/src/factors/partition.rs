@@ -9,8 +9,9 @@ use std::collections::BinaryHeap;
 use std::rc::Rc;
 
 use super::eliminate::Elimination;
+use super::lists::Cheapest;
 use super::meter::{Meter, Outcome};
-use super::problem::{Cheapest, Goal, IMPOSSIBLE, Problem};
+use super::problem::{Goal, IMPOSSIBLE, Problem};
 use super::solutions::{Enumerator, Step};
 use super::tree::Tree;
 

@@ -1,10 +1,11 @@
 //! What the solvers work on: a connected factor graph whose tables can be indexed.
 
-use std::cmp::Ordering;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+
+use super::lists::{Lists, sort_by_number};
 
 pub(super) const IMPOSSIBLE: f64 = f64::INFINITY;
 
@@ -43,7 +44,7 @@ impl FromIterator<f64> for Entries {
 
 impl Entries {
     pub fn listing(mut entries: Vec<(usize, f64)>) -> Self {
-        entries.sort_unstable_by_key(|entry| entry.0);
+        sort_by_number(&mut entries, |entry| entry.0 as u64);
         Self {
             values: entries.iter().map(|entry| entry.1).collect(),
             listed: Some(entries.iter().map(|entry| entry.0).collect()),
@@ -183,39 +184,10 @@ pub(super) fn is_function(costs: &Entries, stride: usize, size: usize) -> bool {
     costs.possible().all(|(index, _)| lines.insert(index - index / stride % size * stride))
 }
 
-/// A list of numbers for each of the keys `0..count`, in one allocation.
-pub(super) struct Lists {
-    starts: Vec<u32>,
-    items: Vec<u32>,
-}
-
-impl Lists {
-    pub fn new(count: usize, pairs: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
-        let mut starts = vec![0; count + 2];
-        pairs.clone().for_each(|(key, _)| starts[key as usize + 2] += 1);
-        (2..starts.len()).for_each(|key| starts[key] += starts[key - 1]);
-        let mut items = vec![0; starts[count + 1] as usize];
-        pairs.for_each(|(key, item)| {
-            items[starts[key as usize + 1] as usize] = item;
-            starts[key as usize + 1] += 1;
-        });
-        Self { starts, items }
-    }
-
-    pub fn of(&self, key: u32) -> &[u32] {
-        &self.items[self.starts[key as usize] as usize..self.starts[key as usize + 1] as usize]
-    }
-}
-
 /// The first state with the least cost.
 #[inline]
 pub(super) fn cheapest(costs: &[f64]) -> u32 {
     (1..costs.len()).fold(0, |best, state| if costs[state] < costs[best] { state } else { best }) as u32
-}
-
-/// Stores each of `items` at its place.
-pub(super) fn scatter<T: Copy>(items: &[T], places: &[u32], into: &mut [T]) {
-    places.iter().zip(items).for_each(|(&place, &item)| into[place as usize] = item);
 }
 
 /// A sum of many costs, compensated for rounding (Neumaier).
@@ -246,27 +218,3 @@ impl Total {
         self.sum + self.lost
     }
 }
-
-/// Orders a max-heap so that the least cost comes first, and among equals the greatest item.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Cheapest<T>(pub f64, pub T);
-
-impl<T: Ord> Ord for Cheapest<T> {
-    fn cmp(&self, other: &Self) -> Ordering {
-        other.0.partial_cmp(&self.0).unwrap_or(Ordering::Equal).then_with(|| self.1.cmp(&other.1))
-    }
-}
-
-impl<T: Ord> PartialOrd for Cheapest<T> {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl<T: Ord> PartialEq for Cheapest<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
-    }
-}
-
-impl<T: Ord> Eq for Cheapest<T> {}

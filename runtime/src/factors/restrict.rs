@@ -7,6 +7,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
+use super::lists::sort_by_number;
 use super::meter::{Interrupt, Meter, Outcome};
 use super::problem::{Entries, Goal, IMPOSSIBLE, Scope};
 use super::{ANY, Row, Table};
@@ -101,7 +102,7 @@ impl View<'_> {
                     return None;
                 }
                 let mut places: Scope = rows.iter().map(|row| row.states[axis]).collect();
-                places.sort_unstable();
+                sort_by_number(&mut places, |&place| place.into());
                 places.dedup();
                 return Some(places.iter().map(|&place| self.domains[axis][place as usize]).collect());
             }
@@ -298,7 +299,7 @@ fn diagram(
         nodes.clear();
         for (edge, mut successor) in successors.into_iter().enumerate() {
             if !successor.is_empty() || default < IMPOSSIBLE {
-                successor.sort_unstable();
+                sort_by_number(&mut successor, |&end| end);
                 let place = *places.entry(successor).or_insert_with_key(|successor| {
                     nodes.push(successor.clone());
                     nodes.len() - 1

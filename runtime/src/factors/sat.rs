@@ -6,6 +6,7 @@
 
 use std::ops::Not;
 
+use super::lists::sort_by_number;
 use super::meter::{Meter, Outcome};
 
 const NONE: u32 = u32::MAX;
@@ -126,6 +127,18 @@ impl Solver {
     pub fn assume(&mut self, assumptions: Vec<Literal>) {
         self.backtrack(0);
         self.assumptions = assumptions;
+    }
+
+    /// A copy in which the assumptions are facts.
+    pub fn committed(&self) -> Self {
+        let mut copy = self.clone();
+        copy.backtrack(0);
+        std::mem::take(&mut copy.assumptions).into_iter().for_each(|assumption| copy.add(&[assumption]));
+        copy.refuted |= copy.propagate().is_some();
+        if !copy.refuted {
+            copy.reduce();
+        }
+        copy
     }
 
     /// Adds a clause over distinct atoms.
@@ -330,13 +343,13 @@ impl Solver {
         seen.into_iter().for_each(|atom| self.atoms[atom as usize].mark = Mark::None);
 
         let level_of = |literal: &Literal| self.atoms[literal.atom()].level;
-        learnt.sort_unstable_by_key(|literal| std::cmp::Reverse(level_of(literal)));
+        sort_by_number(&mut learnt, |literal| (!level_of(literal)).into());
         let glue = learnt.chunk_by(|a, b| level_of(a) == level_of(b)).count() as u32;
         let target = learnt.get(1).map_or(0, level_of);
         self.conflicts += 1;
         self.recent_glue += (f64::from(glue) - self.recent_glue) / self.conflicts.min(32) as f64;
         self.usual_glue += (f64::from(glue) - self.usual_glue) / self.conflicts.min(4096) as f64;
-        involved.sort_unstable_by_key(|&atom| self.atoms[atom as usize].stamp);
+        sort_by_number(&mut involved, |&atom| self.atoms[atom as usize].stamp);
         involved.into_iter().for_each(|atom| self.move_to_front(atom));
         self.backtrack(target as usize);
         let reason = if learnt.len() > 1 { self.attach(&learnt, glue) } else { NONE };
@@ -393,10 +406,14 @@ impl Solver {
             Some(self.span(clause).end as u32).filter(|&end| (end as usize) < self.arena.len())
         };
         let clauses: Vec<u32> = std::iter::successors((!self.arena.is_empty()).then_some(0), next).collect();
-        let badness = |arena: &[u32], clause: u32| (arena[clause as usize + 1], std::cmp::Reverse(clause));
-        let mut learnt: Vec<_> =
-            clauses.iter().map(|&clause| badness(&self.arena, clause)).filter(|key| key.0 > 2).collect();
-        learnt.sort_unstable();
+        let badness =
+            |arena: &[u32], clause: u32| u64::from(arena[clause as usize + 1]) << 32 | u64::from(!clause);
+        let mut learnt: Vec<_> = clauses
+            .iter()
+            .map(|&clause| badness(&self.arena, clause))
+            .filter(|badness| badness >> 32 > 2)
+            .collect();
+        sort_by_number(&mut learnt, |&badness| badness);
         let median = learnt.get(learnt.len() / 2).copied();
 
         let old = std::mem::take(&mut self.arena);

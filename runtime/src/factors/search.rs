@@ -7,9 +7,10 @@
 use std::collections::BinaryHeap;
 
 use super::branch::Brancher;
+use super::lists::Cheapest;
 use super::meter::{Meter, Outcome};
 use super::optimise::Contender;
-use super::problem::{Cheapest, IMPOSSIBLE, cheapest};
+use super::problem::{IMPOSSIBLE, cheapest};
 use super::solutions::{Enumerator, Step};
 
 /// An assignment that was given, a position in the order, and the state to take there.

@@ -9,8 +9,9 @@
 use std::collections::BinaryHeap;
 
 use super::eliminate::Elimination;
+use super::lists::{Cheapest, number_of, sort_by_number};
 use super::meter::{Meter, Outcome};
-use super::problem::{Cheapest, IMPOSSIBLE};
+use super::problem::IMPOSSIBLE;
 use super::solutions::{Enumerator, Step};
 
 /// An assignment: that of its parent, but with a dearer state at one position of the order.
@@ -147,8 +148,7 @@ fn nth_cheapest(costs: &[f64], n: usize) -> (u32, f64) {
         }
         return (best as u32, second - least);
     }
-    let mut states: Vec<Cheapest<std::cmp::Reverse<u32>>> =
-        costs.iter().zip(0..).map(|(&cost, state)| Cheapest(cost, std::cmp::Reverse(state))).collect();
-    let (_, nth, dearer) = states.select_nth_unstable_by(n, |a, b| b.cmp(a));
-    (nth.1.0, dearer.iter().max().map_or(IMPOSSIBLE, |next| next.0) - nth.0)
+    let mut states: Vec<usize> = (0..costs.len()).collect();
+    sort_by_number(&mut states, |&state| number_of(costs[state]));
+    (states[n] as u32, states.get(n + 1).map_or(IMPOSSIBLE, |&next| costs[next]) - costs[states[n]])
 }

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::FactorGraph;
 use super::domains::{Domains, Pruner};
+use super::lists::sort_by_number;
 use super::meter::{Interrupt, Meter, Outcome};
 use super::problem::{Goal, IMPOSSIBLE, Problem, Scope, Term, Total};
 use super::restrict::{Pieces, split};
@@ -242,7 +243,7 @@ fn components(whole: Problem, kept: &[bool]) -> Vec<Component> {
             problem.terms.push(term);
         }
     }
-    parts.sort_by_key(|(_, variables)| variables.len());
+    sort_by_number(&mut parts, |(_, variables)| variables.len() as u64);
     let component = |(problem, variables): (Problem, Vec<u32>)| {
         let kept = variables.iter().map(|&variable| kept[variable as usize]).collect();
         Component { problem: Rc::new(problem), variables, kept }

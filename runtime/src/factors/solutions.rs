@@ -6,8 +6,9 @@
 use std::collections::BinaryHeap;
 use std::rc::Rc;
 
+use super::lists::{Cheapest, scatter};
 use super::meter::{Lift, Log, Meter, Outcome, Setting};
-use super::problem::{Cheapest, Goal, IMPOSSIBLE, scatter};
+use super::problem::{Goal, IMPOSSIBLE};
 use super::simplify::{Component, Reduction, simplify};
 use super::{FactorGraph, Halt, Pace, optimise};
 

@@ -4,6 +4,9 @@
 //! Within a block a table is constant, contiguous, or read through a list of offsets, so that the loops
 //! are long and simple even when every variable has two states.
 
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::meter::{Meter, Outcome};
@@ -82,6 +85,8 @@ pub(super) struct Sweeper {
     /// For each variable outside the block, its stride in each table.
     strides: Vec<usize>,
     starts: Vec<usize>,
+    /// Large matrices that many terms share, and their transposes.
+    transposes: FxHashMap<usize, (Entries, Vec<f64>)>,
 }
 
 impl Sweeper {
@@ -100,7 +105,7 @@ impl Sweeper {
             && variables.len() == 2
             && outputs.iter().all(|(scope, _)| scope.len() == 1)
         {
-            self.matrix::<S>(problem, [row, column], &matrix.values, inputs, outputs);
+            self.matrix::<S>(problem, [row, column], matrix, inputs, outputs);
             return meter.spend(100 + matrix.values.len() / 4);
         }
 
@@ -265,11 +270,11 @@ impl Sweeper {
         &mut self,
         problem: &Problem,
         axes: [u32; 2],
-        matrix: &[f64],
+        entries: &Entries,
         inputs: &[Input],
         outputs: &mut [Output],
     ) {
-        let [height, width] = axes.map(|variable| problem.size(variable));
+        let (matrix, [height, width]) = (&*entries.values, axes.map(|variable| problem.size(variable)));
         self.block.clear();
         self.block.resize(2 * (height + width), S::ONE);
         let (weights, sums) = self.block.split_at_mut(height + width);
@@ -279,20 +284,22 @@ impl Sweeper {
         }
         let (of_rows, of_columns) = sums.split_at_mut(height);
         if outputs.iter().any(|(scope, _)| scope[0] == axes[0]) {
-            for ((sum, row), &weight) in of_rows.iter_mut().zip(matrix.chunks_exact(width)).zip(&*by_row) {
-                *sum = if weight == S::ZERO {
-                    weight
-                } else {
-                    S::times(weight, dot::<S>(row, by_column, S::times))
-                };
+            if matrix.len() >= BLOCK && Rc::strong_count(&entries.values) >= 16 {
+                let transpose =
+                    || (0..matrix.len()).map(|at| matrix[at % height * width + at / height]).collect();
+                let (_, transpose) = self
+                    .transposes
+                    .entry(entries.identity())
+                    .or_insert_with(|| (entries.clone(), transpose()));
+                combine_rows::<S>(transpose, by_column, of_rows);
+            } else {
+                let rows = of_rows.iter_mut().zip(matrix.chunks_exact(width));
+                rows.for_each(|(sum, row)| *sum = dot::<S>(row, by_column, S::times));
             }
+            scale::<S>(of_rows, by_row.iter().copied());
         }
         if outputs.iter().any(|(scope, _)| scope[0] == axes[1]) {
-            match width {
-                16.. => combine_rows::<S, 16>(matrix, by_row, of_columns),
-                4.. => combine_rows::<S, 4>(matrix, by_row, of_columns),
-                _ => combine_rows::<S, 1>(matrix, by_row, of_columns),
-            }
+            combine_rows::<S>(matrix, by_row, of_columns);
             scale::<S>(of_columns, by_column.iter().copied());
         }
         for (scope, values) in outputs {
@@ -336,12 +343,20 @@ pub(super) fn dot<S: Semiring>(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> 
     for (a, b) in a_chunks.iter().zip(b_chunks) {
         (0..LANES).for_each(|lane| sums[lane] = S::plus(sums[lane], term(a[lane], b[lane])));
     }
-    let half: [f64; LANES / 2] = std::array::from_fn(|lane| S::plus(sums[lane], sums[lane + LANES / 2]));
-    half.into_iter().fold(rest, S::plus)
+    sums.into_iter().fold(rest, S::plus)
 }
 
-/// The weighted sum of a matrix's rows, `N` columns at a time. The last strip may overlap the one before.
-fn combine_rows<S: Semiring, const N: usize>(matrix: &[f64], weights: &[f64], into: &mut [f64]) {
+/// The weighted sum of a matrix's rows.
+fn combine_rows<S: Semiring>(matrix: &[f64], weights: &[f64], into: &mut [f64]) {
+    match into.len() {
+        16.. => combine_strips::<S, 16>(matrix, weights, into),
+        4.. => combine_strips::<S, 4>(matrix, weights, into),
+        _ => combine_strips::<S, 1>(matrix, weights, into),
+    }
+}
+
+/// Goes `N` columns at a time. The last strip may overlap the one before.
+fn combine_strips<S: Semiring, const N: usize>(matrix: &[f64], weights: &[f64], into: &mut [f64]) {
     let width = into.len();
     for start in (0..width).step_by(N).map(|start| start.min(width - N)) {
         let mut sums = [S::ZERO; N];

@@ -3,8 +3,9 @@
 //! Each term waits in the bucket of its first variable to go. Eliminating that variable leaves a message
 //! over the bucket's *separator*, which waits likewise, in the bucket's parent.
 
+use super::lists::{Lists, sort_by_number};
 use super::meter::Log;
-use super::problem::{Lists, Problem, Scope};
+use super::problem::{Problem, Scope};
 use super::restrict::PRICE_OF_LISTED;
 
 /// A variable stands for its bucket.
@@ -41,7 +42,7 @@ impl Tree {
                     density = (listed / problem.volume(&term.scope)).min(density);
                 }
             }
-            separator.sort_unstable_by_key(position);
+            sort_by_number(&mut separator, |variable| position(variable).into());
             separator.dedup();
             if let Some((&parent, rest)) = separator.split_first() {
                 separators[parent as usize].extend_from_slice(rest);

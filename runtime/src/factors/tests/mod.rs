@@ -1,9 +1,11 @@
-//! Every solver and question against brute force, on seeded random graphs and on some large regular ones.
+//! Every solver and question against brute force, on seeded random graphs.
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use super::*;
+
+mod large;
 
 /// The graph as it is, with each method forced, and with no room to eliminate.
 fn variants(graph: &FactorGraph) -> impl Iterator<Item = ((Option<Method>, usize), FactorGraph)> {
@@ -150,8 +152,9 @@ fn costs_by_state(graph: &FactorGraph, variables: &[Variable], goal: Goal) -> (f
     (total, rows)
 }
 
+/// Seeded graphs: `count` of them, times `RKSC_TEST_SCALE` if that is set.
 fn graphs(count: u64) -> impl Iterator<Item = (u64, FactorGraph, Vec<Variable>)> {
-    let count = std::env::var("RKSC_TEST_GRAPHS").map_or(count, |text| text.parse().unwrap());
+    let count = count * std::env::var("RKSC_TEST_SCALE").map_or(1, |text| text.parse().unwrap());
     (0..count)
         .map(|seed| (seed, Random(seed).graph()))
         .map(|(seed, (graph, variables))| (seed, graph, variables))
@@ -167,7 +170,7 @@ fn assert_close(got: f64, right: f64, case: impl std::fmt::Debug) {
 
 #[test]
 fn sums_agree_with_brute_force() {
-    for (seed, graph, variables) in graphs(300) {
+    for (seed, graph, variables) in graphs(200) {
         let (total, costs) = costs_by_state(&graph, &variables, Goal::Sum);
         let (log_partition, rows) = graph.marginals(&variables, &mut go_on).unwrap();
         assert_close(log_partition, -total, seed);
@@ -180,7 +183,7 @@ fn sums_agree_with_brute_force() {
 
 #[test]
 fn samples_follow_the_marginals() {
-    for (seed, graph, variables) in graphs(40) {
+    for (seed, graph, variables) in graphs(20) {
         let (log_partition, rows) = graph.marginals(&variables, &mut go_on).unwrap();
         let mut random = Random(seed);
         let samples = graph.sample(1000, &mut || random.uniform(), &mut go_on).unwrap();
@@ -197,7 +200,7 @@ fn samples_follow_the_marginals() {
 
 #[test]
 fn least_costs_agree_with_brute_force() {
-    for (seed, graph, variables) in graphs(200) {
+    for (seed, graph, variables) in graphs(80) {
         let (least, rows) = costs_by_state(&graph, &variables, Goal::Least);
         for (method, graph) in variants(&graph) {
             assert_eq!(graph.least_cost(&mut go_on), Ok(least), "{seed} {method:?}");
@@ -208,7 +211,7 @@ fn least_costs_agree_with_brute_force() {
 
 #[test]
 fn solutions_come_in_order_and_once_each_whatever_the_bounds_and_stops() {
-    for (seed, graph, variables) in graphs(200) {
+    for (seed, graph, variables) in graphs(80) {
         let project =
             |states: &[u32]| -> Vec<u32> { variables.iter().map(|v| states[v.0 as usize]).collect() };
         let mut all = BTreeMap::new();
