@@ -29,6 +29,8 @@ pub struct Tables {
     pub top_level: Vec<FunctionId>,
     /// What a Rust host can get at.
     pub exports: Vec<Exported>,
+    /// The variables that stand for the results of code that is run for its effect.
+    pub discarded: BTreeSet<Var>,
 }
 
 impl Tables {

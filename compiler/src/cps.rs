@@ -11,17 +11,18 @@
 //! target  ::= (block atom …)
 //! ```
 
+use std::collections::BTreeSet;
+
 use ranked_runtime::Value;
-use ranked_runtime::graph::Measure;
+use ranked_runtime::graph::{Measure, Purity};
 use rustc_hash::FxHashMap;
 
-use crate::analyse::Effect;
+use crate::analyse::{Effect, Reaches};
 use crate::ast::Var;
 use crate::code::{self, Atom, ProcedureId, Special, Tables};
 use crate::source::Span;
 
 /// A CPS program. Every function and block in it can be reached.
-#[derive(Debug)]
 pub struct Program {
     /// Its variables and procedures.
     pub tables: Tables,
@@ -31,8 +32,14 @@ pub struct Program {
     pub blocks: Vec<Block>,
     /// For each variable that is applied, the procedures that it can be, if they are all known.
     pub callees: FxHashMap<Var, Vec<ProcedureId>>,
+    /// The procedures that any other call may reach.
+    pub unknown_callees: BTreeSet<ProcedureId>,
     /// The kinds of data that it changes.
     pub changes: Vec<ranked_runtime::value::Store>,
+    /// Whether it tells the searches what it reads and changes.
+    pub is_watched: bool,
+    /// What its code can reach by name, if the runtime may have to know.
+    pub reaches: Option<Reaches>,
 }
 
 /// A function of a CPS program.
@@ -59,10 +66,20 @@ pub struct Block {
     pub body: Body,
     /// What it does besides giving values.
     pub effect: Effect,
-    /// Whether it pays to merge the arrivals at it.
+    /// Whether it pays to merge the arrivals at it. If it binds nothing: whether it is the code of a
+    /// ranking, or of a `limit`, that can lead to another like it.
     pub merges: bool,
+    /// Whether it is impure only if some procedure that it is given is.
+    pub is_open: bool,
     /// Its place.
     pub span: Span,
+}
+
+impl Block {
+    /// Whether the search may take liberties with it, in some states at least.
+    pub fn may_be_pure(&self) -> bool {
+        self.is_open || self.effect.purity != Purity::Impure
+    }
 }
 
 /// A block, and the values of its variables.

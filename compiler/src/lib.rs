@@ -137,7 +137,7 @@ pub fn compile(
 /// The stages that follow expansion.
 fn translate(program: ast::Program, sources: &Sources, options: &Options) -> Result<Output, Vec<Diagnostic>> {
     let program = flatten::flatten(&simplify::simplify(program));
-    let analysis = analyse::analyse(&program, options.optimise);
+    let analysis = analyse::analyse(&program, sources, options);
     if options.emit == Stage::Flat {
         return Ok(Output::Listing(program.to_string()));
     }

@@ -27,7 +27,13 @@ impl Display for cps::Program {
             head.extend(block.variables.iter().map(|&var| listing.var(var)));
             let value = block.value.map_or(String::new(), |var| format!(" {}", listing.var(var)));
             let merges = if block.merges { " merges" } else { "" };
-            write!(listing.out, "(block ({}){value} ; {:?}{merges}", head.join(" "), block.effect.purity)?;
+            let open = if block.is_open { " or pure" } else { "" };
+            write!(
+                listing.out,
+                "(block ({}){value} ; {:?}{open}{merges}",
+                head.join(" "),
+                block.effect.purity
+            )?;
             listing.body(&block.body, 1)?;
             listing.out.write_str(")\n")?;
         }

@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 use ranked_runtime::graph::demand::Path;
 use ranked_runtime::library;
 use ranked_runtime::primitive::{Effect, Gives, Primitive};
+use ranked_runtime::value::Store;
 use rustc_hash::FxHashMap;
 
-use crate::code::{Atom, Expr};
+use crate::code::{Atom, Expr, Kind, Op};
 
 /// The primitive that the compiler itself needs to call.
 pub fn named(name: &str) -> &'static Primitive {
@@ -32,7 +33,100 @@ pub fn calls(primitive: &Primitive, position: usize) -> bool {
 
 /// Whether it calls any of its operands, or thunks that they hold.
 pub fn is_higher_order(primitive: &Primitive) -> bool {
-    primitive.effect == Effect::Forces || primitive.parameters.iter().any(|(_, role)| role.called)
+    forces(primitive) || primitive.parameters.iter().any(|(_, role)| role.called)
+}
+
+/// Whether it may call the thunk of a promise, a stream or a sequence.
+pub fn forces(primitive: &Primitive) -> bool {
+    primitive.effect == Effect::Forces
+}
+
+/// Whether it gives its operand a continuation to escape by.
+pub fn escapes(primitive: &Primitive) -> bool {
+    primitive.name() == "call/ec"
+}
+
+/// Whether a raise or an escape in its first operand may end there.
+pub fn catches(primitive: &Primitive) -> bool {
+    escapes(primitive) || primitive.name() == "#%catch"
+}
+
+/// Whether it is `raise` or one of its kin.
+pub fn is_raise(primitive: &Primitive) -> bool {
+    let name = primitive.name();
+    matches!(name, "error" | "raise") || name.starts_with("raise-")
+}
+
+/// Whether it may return several values, other than those of a procedure that it calls.
+pub fn gives_several(primitive: &Primitive) -> bool {
+    let names = [
+        "values",
+        "#%any-values",
+        "call/ec",
+        "partition",
+        "split-at",
+        "split-at-right",
+        "splitf-at",
+        "splitf-at-right",
+        "drop-common-prefix",
+        "split-common-prefix",
+        "vector->values",
+        "vector-split-at",
+        "vector-split-at-right",
+        "hash-iterate-key+value",
+        "split-path",
+        "port-next-location",
+        "time-apply",
+    ];
+    names.contains(&primitive.name())
+}
+
+/// Whether its operands may stand for any number of values.
+pub fn takes_several(primitive: &Primitive) -> bool {
+    let names = [
+        "#%any-values",
+        "#%expect-values",
+        "#%values-ref",
+        "#%one-value?",
+        "#%values->list",
+        "#%print-results",
+        "#%show-results",
+    ];
+    names.contains(&primitive.name())
+}
+
+/// The kind of data that it makes, if `eq?` may tell that from other data that is `equal?`.
+pub fn makes_object(primitive: &Primitive) -> Option<&'static str> {
+    match (primitive.effect, primitive.name()) {
+        (Effect::Makes(Store::Vectors | Store::Boxes | Store::Tables), _) | (_, "#%struct-new") => {
+            Some(family(primitive))
+        }
+        _ => None,
+    }
+}
+
+/// Whether it is one of the steps that lowering puts around an operation.
+pub fn is_guard(primitive: &Primitive) -> bool {
+    family(primitive) == "guards"
+}
+
+/// The guard that tells the searches of its operands, in a program that makes these `changes`.
+pub fn watch_of(primitive: &Primitive, changes: &[Store]) -> Option<&'static str> {
+    let store = match family(primitive) {
+        _ if matches!(primitive.effect, Effect::Changes(_)) => return Some("#%note-change"),
+        _ if changes.is_empty() || primitive.effect == Effect::Impure => return None,
+        "format" | "json" | "errors" => return Some("#%note-all"),
+        "structs" => return primitive.name().starts_with("struct->").then_some("#%note-all"),
+        "vectors" => Store::Vectors,
+        "boxes" => Store::Boxes,
+        "tables" | "sets" => Store::Tables,
+        "strings" | "bytes" | "symbols" | "numerals" | "regexps" | "paths" => {
+            return changes.contains(&Store::Strings).then_some("#%note-all");
+        }
+        "sequences" | "dicts" | "distributions" => return Some("#%note-reads"),
+        _ => return None,
+    };
+    changes.contains(&store).then_some("#%note-reads")
 }
 
 /// Whether a call with many operands is calls with two, from the left.
@@ -95,7 +189,7 @@ pub fn reads_data(primitive: &Primitive) -> bool {
         "#%geometric",
         "length",
     ];
-    !(family(primitive) == "numbers"
+    !(matches!(family(primitive), "numbers" | "guards")
         || on_pairs.contains(&name)
         || name.starts_with("#%struct-")
         || selector(name).is_some())
@@ -103,9 +197,7 @@ pub fn reads_data(primitive: &Primitive) -> bool {
 
 /// Whether `expr` only raises. What it puts in its message then decides no rank and no value.
 pub fn only_raises<X>(expr: &Expr<X>) -> bool {
-    expr.primitive().is_some_and(|(name, _)| {
-        matches!(name, "error" | "raise" | "#%no-match") || name.starts_with("raise-")
-    })
+    matches!(expr.kind, Kind::Op(Op::Primitive(primitive), _) if is_raise(primitive) || primitive.name() == "#%no-match")
 }
 
 /// Whether it looks only at the shape of its last operand.

@@ -24,6 +24,6 @@ pub mod value;
 
 pub use explain::{Exception, Explanation};
 #[cfg(feature = "host")]
-pub use host::{Budget, Error, ErrorKind, FromValue, IntoValue, Ranked, Ranking, Symbol};
+pub use host::{Budget, Error, ErrorKind, FromValue, IntoValue, Pure, Ranked, Ranking, Symbol};
 pub use program::{server, session, settings};
 pub use value::Value;

@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 use crate::collector::suspect;
 pub use crate::graph::demand::{Depth, Path, Use};
 pub use crate::graph::{
-    Arm, Binding, Block, End, Fact, Known, Measure, Plans, Purity, Rank, Site, State, Steps,
+    Arm, Binding, Block, End, Fact, Known, Measure, Plans, Purity, Rank, Reach, Site, State, Steps, Twin,
 };
 use crate::number;
 pub use crate::procedure::{Arity, Code, call, finish, tail_call};

@@ -7,6 +7,7 @@ use std::cell::Cell;
 use std::fmt;
 use std::mem::ManuallyDrop;
 
+use crate::graph::Reach;
 use crate::library::lists::Few;
 use crate::raise::{Fault, Raise, Result};
 use crate::value::{Gc, Value};
@@ -23,6 +24,8 @@ pub struct Code {
     pub tail_calls: bool,
     /// Whether closures that captured the very same values count as one procedure.
     pub rebuilt: bool,
+    /// What it can reach besides what it has captured and is given.
+    pub reach: &'static Reach,
 }
 
 /// A range of argument counts.

@@ -13,7 +13,8 @@ use super::{sweeps, until_stable};
 use crate::ast::Var;
 use crate::code::{Atom, FunctionId, Kind, Op, Procedure, ProcedureId};
 use crate::flat::{Expr, Program, Ranked};
-use crate::primitives::calls;
+use crate::primitives::{calls, makes_object};
+use crate::source::Span;
 
 /// What a value can be, as far as calling it goes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,6 +24,8 @@ pub(super) enum Callee {
     /// A parameter. It is also `Stored`, like all that a primitive gives.
     Parameter,
     Known(ProcedureId),
+    /// No procedure, but data of this kind that is made at this place. It is not followed through data.
+    Object(&'static str, Span),
 }
 
 type Set = BTreeSet<Callee>;
@@ -45,12 +48,14 @@ pub(super) struct Callees {
     places: FxHashMap<Place, Set>,
     /// What the cores of keyword procedures can be called with, through their wrappers.
     wrapped: FxHashMap<ProcedureId, Arity>,
+    /// Whether the program has a search, which must not confuse objects.
+    follows_objects: bool,
     grown: bool,
 }
 
 impl Callees {
-    pub(super) fn of(program: &Program) -> Self {
-        let mut callees = Self::default();
+    pub(super) fn of(program: &Program, follows_objects: bool) -> Self {
+        let mut callees = Self { follows_objects, ..Self::default() };
         let mut labels = FxHashMap::default();
         let mut sweep = sweeps(program);
         until_stable(|| {
@@ -88,6 +93,23 @@ impl Callees {
             .map(|callees| known(callees).collect())
     }
 
+    /// The procedures that `atom` can be, whether or not they have been in data.
+    pub(super) fn named(&self, atom: &Atom) -> impl Iterator<Item = ProcedureId> + use<> {
+        known(self.of_atom(atom))
+    }
+
+    /// The places that make the objects which a test of `a` against `b` can tell apart.
+    pub(super) fn told_apart(&self, a: &Atom, b: &Atom) -> Vec<Span> {
+        let objects = |atom| {
+            let object =
+                |callee| if let Callee::Object(kind, place) = callee { Some((kind, place)) } else { None };
+            self.of_atom(atom).into_iter().filter_map(object).collect::<Vec<_>>()
+        };
+        let (these, those) = (objects(a), objects(b));
+        let is_in_both = |kind| [&these, &those].iter().all(|side| side.iter().any(|(own, _)| *own == kind));
+        these.iter().chain(&those).filter(|(kind, _)| is_in_both(*kind)).map(|&(_, place)| place).collect()
+    }
+
     /// The procedures that have been put in data.
     pub(super) fn stored(&self) -> impl Iterator<Item = ProcedureId> + use<> {
         known(self.at(Place::Data))
@@ -113,7 +135,9 @@ impl Callees {
     }
 
     fn add(&mut self, place: Place, more: Set) {
+        let is_followed = matches!(place, Place::Variable(_) | Place::Result(_));
         more.into_iter()
+            .filter(|callee| is_followed || !matches!(callee, Callee::Object(..)))
             .for_each(|callee| self.grown |= self.places.entry(place).or_default().insert(callee));
     }
 
@@ -195,7 +219,12 @@ impl Callees {
                 };
                 self.of_atom(&operands[0]).into_iter().flat_map(returned).collect()
             }
-            Kind::Op(Op::Primitive(primitive), _) => given(primitive),
+            Kind::Op(Op::Primitive(primitive), _) => match makes_object(primitive) {
+                Some(kind) if self.follows_objects => {
+                    [Callee::Stored, Callee::Object(kind, expr.span)].into()
+                }
+                _ => given(primitive),
+            },
             Kind::Op(Op::ReadCell(_), _) | Kind::Special(Ranked::EitherOf(_)) => stored(),
             Kind::Op(Op::Jump(_) | Op::SetGlobal(..) | Op::Cell(_) | Op::SetCell(_), _) => Set::new(),
             Kind::Special(Ranked::Probe(_)) => Set::new(),

@@ -32,14 +32,14 @@ impl Cycles {
     fn of<X>(functions: &[Function<X>], list_callees: impl Fn(&Function<X>, &mut Vec<usize>)) -> Self {
         let mut edges = vec![Vec::new(); functions.len()];
         functions.iter().zip(&mut edges).for_each(|(function, callees)| list_callees(function, callees));
+        Self::of_edges(&edges)
+    }
+
+    /// The cycles of any graph, whose nodes are numbered as if they were functions.
+    pub(super) fn of_edges(edges: &[Vec<usize>]) -> Self {
         let unset = vec![UNSET; edges.len()];
-        let mut tarjan = Tarjan {
-            edges: &edges,
-            depth: unset.clone(),
-            component: unset,
-            stack: Vec::new(),
-            order: Vec::new(),
-        };
+        let mut tarjan =
+            Tarjan { edges, depth: unset.clone(), component: unset, stack: Vec::new(), order: Vec::new() };
         (0..edges.len()).for_each(|node| _ = tarjan.visit(node));
         let Tarjan { component, order, .. } = tarjan;
         let is_recursive = |(node, callees): (usize, &Vec<usize>)| {

@@ -3,12 +3,12 @@
 //! This is a backward analysis over access paths, with one summary for each block and function.
 //! The uses, and their composition, are the runtime's ([`ranked_runtime::graph::demand`]).
 
-use ranked_runtime::graph::Purity;
 use ranked_runtime::graph::demand::{Depth, Path, Use, compose, simplify};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::{Raises, Unit};
 use crate::ast::Var;
-use crate::code::{Atom, FunctionId, Kind, Op, ProcedureId};
+use crate::code::{Atom, Kind, Op, ProcedureId};
 use crate::cps::{Arm, BlockId, Body, Expr, How, Program, Step, Target};
 use crate::primitives::{construction, only_raises, prefix, selection, tests_shape};
 
@@ -20,19 +20,13 @@ const REVERSED: &[Use] =
     &[SHAPE_FEEDS[0], Use::Copy(Path::LAST, Path::CAR), Use::Feed(Path::HERE, Depth::Whole, Path::CDR)];
 const SHAPE: &[Use] = &[Use::Inspect(Path::HERE, Depth::Shape)];
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Unit {
-    Block(BlockId),
-    Function(FunctionId),
-}
-
 /// For each block, the uses of its variables and then of the value that it binds.
 #[derive(Default)]
 pub struct Demands(FxHashMap<Unit, Vec<Vec<Use>>>);
 
 impl Demands {
     /// The demands of every block of `program`.
-    pub fn of(program: &Program) -> Self {
+    pub fn of(program: &Program, raises: &Raises) -> Self {
         let mut demands = Self::default();
         let mut readers: FxHashMap<Unit, FxHashSet<Unit>> = FxHashMap::default();
         // Inner blocks have the lower numbers, and are best done first.
@@ -41,7 +35,7 @@ impl Demands {
         let mut queued: FxHashSet<_> = stale.iter().copied().collect();
         while let Some(unit) = stale.pop() {
             queued.remove(&unit);
-            let (summary, read) = demands.summarise(program, unit);
+            let (summary, read) = demands.summarise(program, raises, unit);
             for other in read {
                 readers.entry(other).or_default().insert(unit);
                 stale.extend(
@@ -65,21 +59,24 @@ impl Demands {
     }
 
     /// The unit's summary, and the units whose summaries that rests on.
-    fn summarise(&self, program: &Program, unit: Unit) -> (Vec<Vec<Use>>, Vec<Unit>) {
+    fn summarise(&self, program: &Program, raises: &Raises, unit: Unit) -> (Vec<Vec<Use>>, Vec<Unit>) {
         let (variables, body): (Vec<_>, _) = match unit {
             Unit::Block(id) => {
                 let block = &program.blocks[id.0];
                 let variables = block.variables.iter().copied().map(Some).chain([block.value]).collect();
-                (variables, Some(&block.body).filter(|_| block.effect.purity != Purity::Impure))
+                (variables, Some(&block.body).filter(|_| block.may_be_pure()))
             }
             Unit::Function(id) => {
                 let function = &program.functions[id.0];
                 (function.parameters.iter().copied().map(Some).collect(), Some(&function.body))
             }
+            Unit::AnyProcedure | Unit::AnyRanking => unreachable!("only code is summarised"),
         };
         let mut walk = Walk {
             program,
             demands: self,
+            raises,
+            exits: FxHashSet::default(),
             uses: FxHashMap::default(),
             labels: FxHashMap::default(),
             singletons: FxHashSet::default(),
@@ -88,7 +85,7 @@ impl Demands {
         for (variable, so_far) in variables.iter().zip(self.0.get(&unit).into_iter().flatten()) {
             walk.uses.extend(variable.map(|variable| (variable, so_far.clone())));
         }
-        body.inspect(|body| walk.body(body, &[Use::RESULT], matches!(unit, Unit::Block(_))));
+        body.inspect(|body| _ = walk.body(body, &[Use::RESULT], matches!(unit, Unit::Block(_))));
         let summary = |variable: &Option<Var>| {
             body.and(*variable).map_or(EVERYTHING.to_vec(), |variable| walk.of(variable))
         };
@@ -99,6 +96,9 @@ impl Demands {
 struct Walk<'a> {
     program: &'a Program,
     demands: &'a Demands,
+    raises: &'a Raises<'a>,
+    /// The labels whose code may raise.
+    exits: FxHashSet<Var>,
     uses: FxHashMap<Var, Vec<Use>>,
     labels: FxHashMap<Var, &'a [Var]>,
     /// The variables that hold a list of one element.
@@ -121,23 +121,31 @@ impl<'a> Walk<'a> {
     }
 
     /// `searching` says that the body ends in a step of the search, and not in a value.
-    fn body(&mut self, body: &'a Body, result: &[Use], searching: bool) {
+    /// Returns whether it may raise, in which case the tests that lead to it are inspections.
+    fn body(&mut self, body: &'a Body, result: &[Use], searching: bool) -> bool {
         let singletons =
             body.steps.iter().filter(|(_, step)| matches!(step.primitive(), Some(("list", [_]))));
         self.singletons.extend(singletons.map(|&(variable, _)| variable));
-        self.expr(&body.tail, result, searching);
+        let mut may_raise = self.expr(&body.tail, result, searching);
         for (variable, step) in body.steps.iter().rev() {
-            self.expr(step, &self.of(*variable), false);
+            may_raise |= self.expr(step, &self.of(*variable), false);
         }
+        may_raise
     }
 
-    fn expr(&mut self, expr: &'a Expr, result: &[Use], searching: bool) {
+    fn expr(&mut self, expr: &'a Expr, result: &[Use], searching: bool) -> bool {
+        let may_raise = self.raises.at(expr);
         match &expr.kind {
-            Kind::Op(op, operands) => self.op(expr, *op, operands, result),
+            Kind::Op(op, operands) => {
+                // What a procedure has captured, or is given by the runtime, cannot be followed into it.
+                let is_blind = may_raise && !matches!(op, Op::Call(_));
+                self.op(expr, *op, operands, result, if is_blind { EVERYTHING } else { FEEDS });
+                may_raise || matches!(op, Op::Jump(label) if self.exits.contains(label))
+            }
             Kind::If(test, yes, no) => {
-                self.add(test, if searching { SHAPE } else { SHAPE_FEEDS }, result);
-                self.body(yes, result, searching);
-                self.body(no, result, searching);
+                let may_raise = self.body(yes, result, searching) | self.body(no, result, searching);
+                self.add(test, if searching || may_raise { SHAPE } else { SHAPE_FEEDS }, result);
+                may_raise
             }
             Kind::Join(join) => {
                 self.labels.insert(join.label, &join.parameters);
@@ -146,16 +154,21 @@ impl<'a> Walk<'a> {
                 };
                 super::until_stable(|| {
                     let before = parameters(self);
-                    self.body(&join.target, result, searching);
-                    parameters(self) != before
+                    let is_new_exit =
+                        self.body(&join.target, result, searching) && self.exits.insert(join.label);
+                    is_new_exit || parameters(self) != before
                 });
-                self.body(&join.entry, result, searching);
+                self.body(&join.entry, result, searching)
             }
-            Kind::Special(step) => self.step(step, result),
+            Kind::Special(step) => {
+                self.step(step, result);
+                may_raise
+            }
         }
     }
 
-    fn op(&mut self, expr: &Expr, op: Op, operands: &[Atom], result: &[Use]) {
+    /// `unknown` is how the operands are used that cannot be followed.
+    fn op(&mut self, expr: &Expr, op: Op, operands: &[Atom], result: &[Use], unknown: &[Use]) {
         if only_raises(expr) {
             return;
         }
@@ -176,7 +189,9 @@ impl<'a> Walk<'a> {
             return;
         }
         match expr.primitive() {
-            Some(("#%expect-values", [_, results])) => return self.add(results, &[Use::RESULT], result),
+            Some(("#%expect-values" | "#%any-values", [.., results])) => {
+                return self.add(results, &[Use::RESULT], result);
+            }
             Some(("length", [list])) => return self.add(list, LENGTH_FEEDS, result),
             Some(("reverse", [list])) => return self.add(list, REVERSED, result),
             Some(("append", [front, end])) if self.is_singleton(end) => {
@@ -187,7 +202,7 @@ impl<'a> Walk<'a> {
         }
         let inner = match op {
             Op::Call(function) => return self.pass(Unit::Function(function), operands, result),
-            Op::Apply => return self.apply(operands, result),
+            Op::Apply => return self.apply(operands, result, unknown),
             Op::Jump(label) => {
                 for (operand, &parameter) in operands.iter().zip(self.labels[&label]) {
                     self.add(operand, &self.of(parameter), &[Use::RESULT]);
@@ -200,7 +215,7 @@ impl<'a> Walk<'a> {
                 return self.add(tested, SHAPE_FEEDS, result);
             }
             Op::Copy | Op::Defined(_) => &[Use::RESULT],
-            Op::Primitive(_) | Op::Closure(_) | Op::Global(_) | Op::ReadCell(_) => FEEDS,
+            Op::Primitive(_) | Op::Closure(_) | Op::Global(_) | Op::ReadCell(_) => unknown,
             Op::SetGlobal(..) | Op::Cell(_) | Op::SetCell(_) => EVERYTHING,
         };
         operands.iter().for_each(|operand| self.add(operand, inner, result));
@@ -214,7 +229,7 @@ impl<'a> Walk<'a> {
     }
 
     /// A call of a value uses its arguments as the procedures that it can be do.
-    fn apply(&mut self, operands: &[Atom], result: &[Use]) {
+    fn apply(&mut self, operands: &[Atom], result: &[Use], unknown: &[Use]) {
         let (program, arguments) = (self.program, &operands[1..]);
         let callees = operands[0].local().and_then(|operator| program.callees.get(&operator));
         let clause = |id: &ProcedureId| program.tables.procedures[id.0].clause(arguments.len());
@@ -224,7 +239,7 @@ impl<'a> Walk<'a> {
         }
         let followed = clauses.iter().flatten().map(|&(required, _)| required).min().unwrap_or(0);
         for operand in arguments[followed..].iter().chain(&operands[..1]) {
-            self.add(operand, FEEDS, result);
+            self.add(operand, unknown, result);
         }
     }
 

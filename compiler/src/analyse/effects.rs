@@ -14,10 +14,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::callees::{Callee, Callees};
 use super::{Rankings, sweeps, until_stable};
-use crate::ast::Var;
+use crate::ast::{Var, Variable};
 use crate::code::{Atom, FunctionId, Kind, Op, Procedure, ProcedureId, Write};
 use crate::flat::{Body, Expr, Program, Ranked};
-use crate::primitives::{calls, is_higher_order, reads_data};
+use crate::primitives::{calls, is_higher_order, makes_object, reads_data};
+use crate::source::Span;
 
 /// What one piece of code may do.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,6 +27,8 @@ pub struct Effect {
     pub purity: Purity,
     /// Whether it reads a world variable.
     pub worldly: bool,
+    /// Whether it reads what can change, even if it also does worse.
+    reads: bool,
 }
 
 impl Effect {
@@ -33,13 +36,17 @@ impl Effect {
     pub const NONE: Self = Self::of(Purity::Pure);
 
     const fn of(purity: Purity) -> Self {
-        Self { purity, worldly: false }
+        Self { purity, worldly: false, reads: matches!(purity, Purity::Reads) }
     }
 
     /// The effects of both.
     #[must_use]
     pub fn and(self, other: Self) -> Self {
-        Self { purity: self.purity.max(other.purity), worldly: self.worldly || other.worldly }
+        Self {
+            purity: self.purity.max(other.purity),
+            worldly: self.worldly || other.worldly,
+            reads: self.reads || other.reads,
+        }
     }
 }
 
@@ -51,12 +58,16 @@ pub struct Effects {
     pub searches_are_pure: bool,
     /// Whether the program has world variables.
     pub has_worlds: bool,
+    /// Whether it has any ranked form.
+    pub(super) has_searches: bool,
     /// What all code is taken to do.
     least: Purity,
     /// What a procedure from outside the program may do, such as a parameter or a host's closure.
     foreign: Purity,
-    assigned: FxHashSet<Var>,
-    callees: Callees,
+    variables: Vec<Variable>,
+    pub(super) callees: Callees,
+    /// The places that make objects which the program tests with `eq?`.
+    told_apart: FxHashSet<Span>,
     procedures: Vec<Procedure>,
     /// The expressions that may be rankings from elsewhere, in a program that has worlds.
     opaque: FxHashSet<*const Expr>,
@@ -91,7 +102,12 @@ impl Effects {
 
     fn survey(program: &Program, rankings: &Rankings, optimise: bool) -> Self {
         let (mut primitives, mut opaque, mut has_worlds) = (Vec::new(), FxHashSet::default(), false);
+        let (mut has_searches, mut identity_tests) = (false, Vec::new());
         each_expr(program, |var, expr| {
+            has_searches |= matches!(expr.kind, Kind::Special(_));
+            if let Some(("eq?" | "eqv?", [a, b])) = expr.primitive() {
+                identity_tests.extend(a.local().and(b.local()).map(|_| (a, b)));
+            }
             match expr.kind {
                 Kind::Op(Op::Primitive(primitive), _) => primitives.push(primitive),
                 Kind::Special(Ranked::Recall(..)) => has_worlds = true,
@@ -116,18 +132,17 @@ impl Effects {
             .into_iter()
             .filter(is_changed)
             .collect();
-        let variables = program.tables.variables.iter().zip(0..);
+        let callees = Callees::of(program, has_searches && !identity_tests.is_empty());
         Self {
             changes,
             searches_are_pure: false,
             has_worlds,
             least: if optimise { Purity::Pure } else { Purity::Impure },
             foreign: if program.tables.exports.is_empty() { Purity::Reads } else { Purity::Impure },
-            assigned: variables
-                .filter(|(variable, _)| variable.assigned)
-                .map(|(_, index)| Var(index))
-                .collect(),
-            callees: Callees::of(program),
+            has_searches,
+            variables: program.tables.variables.clone(),
+            told_apart: identity_tests.into_iter().flat_map(|(a, b)| callees.told_apart(a, b)).collect(),
+            callees,
             procedures,
             opaque: if has_worlds { opaque } else { FxHashSet::default() },
             functions: vec![Effect::NONE; program.functions.len()],
@@ -140,6 +155,22 @@ impl Effects {
     /// The procedures that `operator` can be, if they are all known.
     pub fn callees(&self, operator: &Atom) -> Option<Vec<ProcedureId>> {
         self.callees.all_known(operator)
+    }
+
+    /// The procedures that `operator` can be, besides those that have been in data.
+    pub fn named_callees(&self, operator: &Atom) -> impl Iterator<Item = ProcedureId> + use<> {
+        self.callees.named(operator)
+    }
+
+    /// The procedures that have been put in data, promises included.
+    pub fn stored(&self) -> impl Iterator<Item = ProcedureId> + use<> {
+        self.callees.stored().chain(self.callees.delayed())
+    }
+
+    /// Whether `expr` makes an object that the program tells from equal ones, so that it has an identity.
+    pub fn is_told_apart<X>(&self, expr: &crate::code::Expr<X>) -> bool {
+        matches!(expr.kind, Kind::Op(Op::Primitive(primitive), _)
+            if self.told_apart.contains(&expr.span) && makes_object(primitive).is_some())
     }
 
     /// The effect of a call.
@@ -164,6 +195,7 @@ impl Effects {
     /// The purity of what runs when `body` is evaluated, leaving aside the arms that wait.
     pub fn at_once(&self, body: &Body) -> Purity {
         let tail = match &body.tail.kind {
+            Kind::Special(Ranked::Tabled(_)) => self.of_expr(&body.tail).purity,
             Kind::Special(form) => {
                 form.eager().into_iter().map(|operand| self.at_once(operand)).max().unwrap_or(Purity::Pure)
             }
@@ -179,12 +211,15 @@ impl Effects {
             .into_iter()
             .fold(Effect::of(self.least), |effect, body| effect.and(self.of_body(body)));
         match &expr.kind {
+            Kind::Op(..) if self.is_told_apart(expr) => Effect::of(Purity::Impure),
             Kind::Op(op, operands) => inside
                 .and(self.of_op(*op, operands))
                 .and(Effect { worldly: self.opaque.contains(&std::ptr::from_ref(expr)), ..Effect::NONE }),
             Kind::Special(Ranked::Recall(..)) => Effect { worldly: true, ..inside },
             Kind::Special(Ranked::Asked(_)) => Effect { worldly: false, ..inside },
-            Kind::Special(Ranked::Tabled(_)) => Effect { purity: Purity::Pure, ..inside },
+            Kind::Special(Ranked::Tabled(_)) => {
+                Effect { purity: if inside.reads { Purity::Reads } else { Purity::Pure }, ..inside }
+            }
             Kind::If(..) | Kind::Join(_) | Kind::Special(_) => inside,
         }
     }
@@ -203,27 +238,12 @@ impl Effects {
                     effect.and(self.of_calling(procedure, None))
                 })
             }
-            Op::Global(var) | Op::ReadCell(var) if self.assigned.contains(&var) => Effect::of(Purity::Reads),
-            Op::Cell(var) if self.assigned.contains(&var) => Effect::of(Purity::Impure),
-            Op::SetGlobal(..) | Op::SetCell(Write::Assign) => Effect::of(Purity::Impure),
-            Op::Copy
-            | Op::Closure(_)
-            | Op::Jump(_)
-            | Op::Global(_)
-            | Op::Cell(_)
-            | Op::ReadCell(_)
-            | Op::SetCell(Write::Define)
-            | Op::Defined(_) => Effect::NONE,
+            _ => Effect::of(purity_of_op(op, &self.variables)),
         }
     }
 
     fn of_primitive(&self, primitive: &Primitive) -> Effect {
-        let own = Effect::of(match primitive.effect {
-            primitive::Effect::Impure | primitive::Effect::Changes(_) => Purity::Impure,
-            primitive::Effect::Makes(store) if self.changes.contains(&store) => Purity::Impure,
-            _ if reads_data(primitive) && !self.changes.is_empty() => Purity::Reads,
-            _ => Purity::Pure,
-        });
+        let own = Effect::of(purity_of_primitive(primitive, &self.changes));
         if primitive.effect == primitive::Effect::Forces { own.and(self.of_forcing()) } else { own }
     }
 
@@ -240,6 +260,7 @@ impl Effects {
                 Callee::Known(id) => self.of_procedure(id).and(self.of_stored(None)),
                 Callee::Stored => self.of_stored(arguments),
                 Callee::Parameter => of_parameter(arguments),
+                Callee::Object(..) => Effect::NONE,
             })
         })
     }
@@ -253,8 +274,10 @@ impl Effects {
             let fits = |&id: &ProcedureId| arguments.is_none_or(|count| takes(id, count));
             let passes_on = self.callees.stored().filter(fits).any(|id| self.calls_operands(id));
             let reached = self.callees.stored().filter(|id| passes_on || fits(id));
-            let effect =
-                reached.fold(Effect::of(self.foreign), |effect, id| effect.and(self.of_procedure(id)));
+            let effect = reached
+                .fold(Effect::of(Purity::Reads).and(Effect::of(self.foreign)), |effect, id| {
+                    effect.and(self.of_procedure(id))
+                });
             if self.callees.has_stored_parameter() {
                 effect.and(of_parameter(arguments.filter(|_| !passes_on)))
             } else {
@@ -275,6 +298,27 @@ impl Effects {
                 .functions()
                 .fold(Effect::NONE, |effect, function| effect.and(self.of_function(function))),
         }
+    }
+}
+
+/// The purity of an operation on variables.
+pub(super) fn purity_of_op(op: Op, variables: &[Variable]) -> Purity {
+    let is_assigned = |var: Var| variables[var.0 as usize].assigned;
+    match op {
+        Op::Global(var) | Op::ReadCell(var) if is_assigned(var) => Purity::Reads,
+        Op::Cell(var) if is_assigned(var) => Purity::Impure,
+        Op::SetGlobal(..) | Op::SetCell(Write::Assign) => Purity::Impure,
+        _ => Purity::Pure,
+    }
+}
+
+/// The purity of a primitive, leaving aside what it calls, in a program that makes these `changes`.
+pub(super) fn purity_of_primitive(primitive: &Primitive, changes: &[Store]) -> Purity {
+    match primitive.effect {
+        primitive::Effect::Impure | primitive::Effect::Changes(_) => Purity::Impure,
+        primitive::Effect::Makes(store) if changes.contains(&store) => Purity::Impure,
+        _ if reads_data(primitive) && !changes.is_empty() => Purity::Reads,
+        _ => Purity::Pure,
     }
 }
 

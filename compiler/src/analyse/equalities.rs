@@ -8,14 +8,14 @@
 //! ```
 
 use ranked_runtime::Value;
-use ranked_runtime::graph::Purity;
 use ranked_runtime::graph::demand::Path;
 use rustc_hash::FxHashMap;
 
+use super::Raises;
 use crate::ast::Var;
 use crate::code::{Atom, Kind, Op};
 use crate::cps::{Arm, Block, BlockId, Body, Expr, How, Program, Step, Target};
-use crate::primitives::{construction, is_cheap_and_fixed, only_raises, selection};
+use crate::primitives::{construction, is_cheap_and_fixed, is_guard, only_raises, selection};
 
 /// Where a value comes from.
 #[derive(Clone, PartialEq)]
@@ -66,13 +66,13 @@ pub struct Equalities(Vec<Facts>);
 
 impl Equalities {
     /// The facts of every block of `program`.
-    pub fn of(program: &Program) -> Self {
+    pub fn of(program: &Program, raises: &Raises) -> Self {
         let mut equalities = Self(Vec::new());
         for block in &program.blocks {
             let mut definitions = FxHashMap::default();
             block.body.each_expr(&mut |var, expr| definitions.extend(var.map(|var| (var, expr))));
-            let walk = Walk { program, done: &equalities.0, definitions };
-            let is_followed = block.effect.purity != Purity::Impure || is_gives(block);
+            let walk = Walk { program, raises, done: &equalities.0, definitions };
+            let is_followed = block.may_be_pure() || is_gives(block);
             let facts = if is_followed { walk.body(&block.body) } else { Some(Vec::new()) };
             equalities.0.push(facts);
         }
@@ -108,11 +108,15 @@ impl Equalities {
 pub fn is_gives(block: &Block) -> bool {
     let Some(((_, test), reads)) = block.body.steps.split_last() else { return false };
     matches!(test.primitive(), Some(("#%gives?", [tested, _])) if tested.local() == block.value)
-        && reads.iter().all(|(_, read)| matches!(read.kind, Kind::Op(Op::Global(_) | Op::Defined(_), _)))
+        && reads.iter().all(|(_, read)| match read.kind {
+            Kind::Op(Op::Primitive(primitive), _) => is_guard(primitive),
+            _ => matches!(read.kind, Kind::Op(Op::Global(_) | Op::Defined(_), _)),
+        })
 }
 
 struct Walk<'a> {
     program: &'a Program,
+    raises: &'a Raises<'a>,
     /// The facts of the blocks with lower numbers, which include all those inside this one.
     done: &'a [Facts],
     definitions: FxHashMap<Var, &'a Expr>,
@@ -126,6 +130,9 @@ const ARITHMETIC_DEPTH: u32 = 3;
 impl Walk<'_> {
     fn body(&self, body: &Body) -> Facts {
         match &body.tail.kind {
+            // A test that is made early would skip whatever raises before it.
+            _ if body.steps.iter().any(|(_, step)| self.raises.within(step)) => Some(Vec::new()),
+            Kind::Special(Step::Bind(_, source)) if self.raises.within_body(source) => Some(Vec::new()),
             Kind::If(test, yes, no) => {
                 either(self.body(yes).map(|facts| [facts, self.implied(test)].concat()), self.body(no))
             }

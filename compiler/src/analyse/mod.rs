@@ -9,8 +9,13 @@ mod demands;
 mod effects;
 mod equalities;
 mod grounding;
+mod handlers;
 mod lending;
+mod links;
+mod plurals;
+mod raises;
 mod rankings;
+mod reaches;
 
 pub use calls::Cycles;
 pub use demands::Demands;
@@ -18,10 +23,19 @@ pub use effects::{Effect, Effects};
 pub use equalities::{Data, Equalities, Test, is_gives};
 pub use grounding::Grounding;
 pub use lending::Lending;
+pub use links::{Links, Unit};
+pub use raises::Raises;
 pub use rankings::Rankings;
+pub use reaches::{Reach, Reaches, Variable};
 
+use rustc_hash::FxHashSet;
+
+use crate::Options;
+use crate::ast::Var;
 use crate::code::FunctionId;
+use crate::expand::Mode;
 use crate::flat::{Function, Program};
+use crate::source::Sources;
 
 /// What is known about a flat program.
 pub struct Analysis {
@@ -35,17 +49,30 @@ pub struct Analysis {
     pub effects: Effects,
     /// Which rankings need no normalising.
     pub grounding: Grounding,
+    /// The functions that may run inside a handler.
+    pub handled: FxHashSet<FunctionId>,
+    /// The variables that may be bound to several values by mistake.
+    pub plurals: FxHashSet<Var>,
+    /// Whether other programs may run its code.
+    pub is_library: bool,
+    /// Whether a search may have to know what it reads and changes.
+    pub is_watched: bool,
 }
 
 /// Analyses `program`. Unless it is to be optimised, all code is taken to be impure.
-pub fn analyse(program: &Program, optimise: bool) -> Analysis {
+pub fn analyse(program: &Program, sources: &Sources, options: &Options) -> Analysis {
     let recursion = Cycles::of_calls(&program.functions);
     let rankings = Rankings::of(program);
-    let effects = Effects::of(program, &rankings, optimise);
+    let effects = Effects::of(program, &rankings, options.optimise);
+    let is_library = matches!(options.mode, Mode::Library) || !program.tables.exports.is_empty();
     let grounding = Grounding::of(program, &recursion, &rankings);
     Analysis {
         recursion,
         tail_recursion: Cycles::of_tail_calls(&program.functions),
+        handled: handlers::find(program, &effects.callees),
+        plurals: plurals::find(program, &effects.callees, sources),
+        is_library,
+        is_watched: is_library || effects.has_searches,
         rankings,
         effects,
         grounding,

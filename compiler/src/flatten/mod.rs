@@ -191,7 +191,13 @@ impl<'a> Flattener<'a> {
     fn item(&mut self, item: &'a Item, steps: &mut Steps) {
         match item {
             Item::Define(var, value) => self.define(*var, value, steps),
-            Item::Run(effect) => drop(self.atom(effect, steps)),
+            Item::Run(effect) => {
+                let effect = self.expr(effect, steps);
+                if !matches!(effect.kind, Kind::Op(Op::Copy, _)) {
+                    let result = self.name(effect, steps).local();
+                    self.tables.discarded.extend(result);
+                }
+            }
         }
     }
 

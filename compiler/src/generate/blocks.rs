@@ -9,7 +9,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 use ranked_runtime::Value;
 use ranked_runtime::graph::demand::{Path, Use};
-use ranked_runtime::graph::{Measure, Rank};
+use ranked_runtime::graph::{Measure, Purity, Rank};
 
 use super::Generator;
 use super::body::{Want, Writer};
@@ -47,16 +47,23 @@ impl Generator<'_> {
         let steps = if writer.takes_steps { quote!(steps) } else { quote!(_) };
 
         let (function, name) = (&self.block_names[id.0], upper(&self.block_names[id.0]));
-        let (purity, worldly, merges) =
-            (format_ident!("{}", format!("{:?}", block.effect.purity)), block.effect.worldly, block.merges);
+        let (worldly, merges) = (block.effect.worldly, block.merges);
         let (uses, facts) = (self.uses(id, block), self.facts(id, block, &variables));
-        let place = self.optional_place(block.span);
+        let (place, reach) =
+            (self.optional_place(block.span), self.reach(|reaches| reaches.of_block(id).clone()));
+        let purity = if block.is_open { Purity::Reads } else { block.effect.purity };
+        let purity = format_ident!("{}", format!("{purity:?}"));
+        let mut value_of_block = quote!(Block {
+            run: #function, purity: Purity::#purity, worldly: #worldly, merges: #merges,
+            uses: &[#(#uses),*], facts: &[#(#facts),*], place: #place, reach: #reach, twin: rt::Twin::None,
+            plans: Plans::new(),
+        });
+        if block.is_open {
+            value_of_block = quote!({ static PURE: Block = #value_of_block.judged(); PURE.unjudged() });
+        }
         quote! {
             fn #function(#steps: &mut Steps, #state: State, #value: Value) -> Result<End> { #fixed #unpack #body }
-            pub static #name: Block = Block {
-                run: #function, purity: Purity::#purity, worldly: #worldly, merges: #merges,
-                uses: &[#(#uses),*], facts: &[#(#facts),*], place: #place, plans: Plans::new(),
-            };
+            pub static #name: Block = #value_of_block;
         }
     }
 
@@ -274,6 +281,11 @@ impl Writer<'_> {
     fn state(&mut self, target: &Target) -> TokenStream {
         let layouts = &self.generator.layouts;
         let block = upper(&self.generator.block_names[target.block.0]);
+        let block = if self.generator.program.blocks[target.block.0].is_open {
+            quote!(#block.as_known())
+        } else {
+            quote!(#block)
+        };
         let atoms: Vec<_> = layouts.arrange(target.block, &target.variables).cloned().collect();
         if self.fields.is_empty() || !layouts.is_wide(target.block) {
             let values = self.all_owned(&atoms);

@@ -14,6 +14,7 @@ mod notes;
 mod operations;
 mod parts;
 mod procedures;
+mod reaches;
 mod slots;
 
 use std::cell::RefCell;
@@ -29,7 +30,7 @@ use self::body::Writer;
 use self::layout::Layouts;
 use self::names::Names;
 use self::notes::Notes;
-use crate::analyse::{Cycles, Demands, Equalities, Lending};
+use crate::analyse::{Cycles, Demands, Equalities, Lending, Raises, Reach};
 use crate::ast::Var;
 use crate::code::{Kind, Op, Procedure, ProcedureId};
 use crate::cps::Program;
@@ -50,6 +51,7 @@ pub fn generate(program: &Program, sources: &Sources, options: &Options) -> Modu
         .collect();
     // These come last, since the code above is what shows which files and constants are needed.
     let (sites, files, slots) = (generator.sites(), generator.files(), generator.slots());
+    let reaches = generator.reach_items();
     let getter_names = exports.iter().map(|export| &export.getter);
     let runner = match options.mode {
         Mode::Run | Mode::Test => Some(quote!(ops)),
@@ -71,7 +73,7 @@ pub fn generate(program: &Program, sources: &Sources, options: &Options) -> Modu
                 self as rt, Arity, Arm, At, Binding, Block, Code, Depth, End, Fact, Known, Lent, Measure, Path, Place,
                 Plans, Purity, Rank, Result, Site, Slots, Source, State, Steps, Store, Use, Value,
             };
-            #code #(#procedures)* #(#getters)* #slots #sites #files
+            #code #(#procedures)* #(#getters)* #slots #reaches #sites #files
         }
     };
     Module { items, exports }
@@ -101,6 +103,7 @@ struct Generator<'a> {
     /// The constants as they are written, in the order of their slots.
     constants: RefCell<IndexSet<String>>,
     quoted_files: RefCell<IndexSet<FileId>>,
+    reaches: RefCell<IndexSet<Reach>>,
 }
 
 impl<'a> Generator<'a> {
@@ -132,13 +135,14 @@ impl<'a> Generator<'a> {
             });
         }
         let captures = |id: &ProcedureId| matches!(&tables.procedures[id.0], Procedure::Lambda { captured, .. } if !captured.is_empty());
-        let (demands, recursion) = (Demands::of(program), Cycles::of_calls(&program.functions));
+        let raises = Raises::of(program, sources);
+        let (demands, recursion) = (Demands::of(program, &raises), Cycles::of_calls(&program.functions));
         let generator = Self {
             program,
             sources,
             layouts: Layouts::of(program, &demands),
             demands,
-            equalities: Equalities::of(program),
+            equalities: Equalities::of(program, &raises),
             stays_apart: parts::not_inlined(program, &recursion),
             recursion,
             notes: Notes::of(program, sources, explain),
@@ -155,6 +159,7 @@ impl<'a> Generator<'a> {
                 .collect(),
             constants: RefCell::default(),
             quoted_files: RefCell::default(),
+            reaches: RefCell::default(),
         };
         (generator, exports)
     }

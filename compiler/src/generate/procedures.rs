@@ -9,7 +9,7 @@ use super::body::{Want, Writer};
 use super::operations::primitive_path;
 use crate::ast::Var;
 use crate::code::{FunctionId, Kind, Op, Procedure, ProcedureId};
-use crate::primitives::is_higher_order;
+use crate::primitives::{is_higher_order, named, watch_of};
 
 /// The most expressions that a function may have and be unrolled.
 const UNROLLED_SIZE: usize = 20;
@@ -85,10 +85,15 @@ impl Generator<'_> {
         let (name, arities, entry, tail_calls, rebuilt) = match &self.program.tables.procedures[id.0] {
             Procedure::Primitive(primitive) => {
                 let path = primitive_path(primitive);
+                let watch = watch_of(primitive, &self.program.changes).filter(|_| self.program.is_watched);
+                let call = watch.map_or(quote!(#path(arguments)), |watch| {
+                    let watch = primitive_path(named(watch));
+                    quote!(#watch(arguments).and_then(|_| #path(arguments)))
+                });
                 (
                     primitive.name(),
                     vec![primitive.arity()],
-                    quote!(|_, arguments| #path(arguments)),
+                    quote!(|_, arguments| #call),
                     primitive.tail_calls,
                     false,
                 )
@@ -108,8 +113,9 @@ impl Generator<'_> {
             let (min, max) = (Literal::usize_unsuffixed(min), max.map(Literal::usize_unsuffixed));
             max.map_or(quote!(Arity::at_least(#min)), |max| quote!(Arity { min: #min, max: Some(#max) }))
         });
+        let reach = self.reach(|reaches| reaches.of_procedure(self.program, id));
         quote! {
-            static #code: Code = Code { name: #name, arity: &[#(#arities),*], entry: #entry, tail_calls: #tail_calls, rebuilt: #rebuilt };
+            static #code: Code = Code { name: #name, arity: &[#(#arities),*], entry: #entry, tail_calls: #tail_calls, rebuilt: #rebuilt, reach: #reach };
         }
     }
 

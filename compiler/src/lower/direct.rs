@@ -12,6 +12,7 @@ use crate::ast::Var;
 use crate::code::{Atom, FunctionId, Join, Kind, Op, Procedure, ProcedureId};
 use crate::cps::{Body, Expr, Function, Step};
 use crate::flat::{self, Ranked};
+use crate::primitives::calls;
 use crate::source::Span;
 
 /// The function that an expression is in tail position of, and the label of its start.
@@ -20,7 +21,7 @@ type Tail = Option<(FunctionId, Var)>;
 impl Lowering<'_> {
     pub(super) fn function(&mut self, id: FunctionId) -> Function {
         let flat::Function { name, parameters, body, is_piece } = &self.source.functions[id.0];
-        self.name.clone_from(name);
+        self.current = id;
         let body = self.entry_to_loop(id).unwrap_or_else(|| {
             let label = self.tables.temporary(name, body.tail.span);
             looping(label, parameters, self.plain_body(body, Some((id, label))))
@@ -39,6 +40,7 @@ impl Lowering<'_> {
         for (var, expr) in &body.steps {
             let lowered = self.plain(expr, None, steps);
             steps.push((*var, lowered));
+            self.guard_binding(*var, expr.span, steps);
         }
     }
 
@@ -55,12 +57,20 @@ impl Lowering<'_> {
             Kind::Op(Op::Call(callee), operands) => {
                 return self.plain_call(*callee, operands.clone(), tail, span, steps);
             }
-            Kind::Op(Op::Apply, operands) => {
-                self.callees.extend(operands[0].local().zip(self.analysis.effects.callees(&operands[0])));
-                Kind::Op(Op::Apply, operands.clone())
+            Kind::Op(op, operands) => {
+                let is_called = |&(position, _): &(usize, _)| match op {
+                    Op::Primitive(primitive) => calls(primitive, position),
+                    _ => matches!(op, Op::Apply) && position == 0,
+                };
+                operands
+                    .iter()
+                    .enumerate()
+                    .filter(is_called)
+                    .for_each(|(_, called)| self.note_callees(called));
+                return self.guarded(*op, operands, span, steps);
             }
-            Kind::Op(op, operands) => Kind::Op(*op, operands.clone()),
             Kind::If(test, yes, no) => {
+                self.guard_test(test, span, steps);
                 Kind::If(test.clone(), self.plain_body(yes, tail), self.plain_body(no, tail))
             }
             Kind::Join(Join { label, parameters, target, entry }) => {
@@ -71,9 +81,24 @@ impl Lowering<'_> {
             Kind::Special(Ranked::Asked(body)) if !self.analysis.rankings.is_ranked(&body.tail) => {
                 Kind::Op(Op::Copy, vec![self.evaluate(body, steps)])
             }
+            // What it reads, it has to read now.
+            Kind::Special(Ranked::Tabled(body))
+                if self.analysis.effects.of_expr(expr).purity != Purity::Pure =>
+            {
+                self.plain_steps(body, steps);
+                return self.plain(&body.tail, None, steps);
+            }
             Kind::Special(form) => return self.as_value(expr, form, steps),
         };
         Expr { kind, span }
+    }
+
+    fn note_callees(&mut self, procedure: &Atom) {
+        let effects = &self.analysis.effects;
+        match effects.callees(procedure) {
+            Some(known) => self.callees.extend(procedure.local().map(|var| (var, known))),
+            None => self.unknown_callees.extend(effects.named_callees(procedure)),
+        }
     }
 
     fn plain_call(
@@ -115,11 +140,19 @@ impl Lowering<'_> {
         })
     }
 
-    /// The ranking as a value. An operand that is not pure has to be evaluated now.
+    /// The ranking as a value. An operand that is not pure has to be evaluated now, and so has one
+    /// whose error a handler may be waiting for.
     fn as_value(&mut self, expr: &flat::Expr, form: &Ranked, steps: &mut Steps) -> Expr {
         let effects = &self.analysis.effects;
-        let urgent: Vec<_> =
-            form.eager().into_iter().filter(|operand| effects.at_once(operand) != Purity::Pure).collect();
+        // Two recursive operands would take exponential time, where a table takes linear.
+        let forks = form.eager().into_iter().filter(|operand| self.recurs(operand)).count() > 1;
+        let is_handled = self.analysis.handled.contains(&self.current);
+        let is_urgent = |operand: &&flat::Body| match effects.at_once(operand) {
+            Purity::Pure => is_handled && may_fail_at_once(operand) && !(forks && self.recurs(operand)),
+            Purity::Reads => !self.is_vouched_recursion(operand),
+            Purity::Impure => true,
+        };
+        let urgent: Vec<_> = form.eager().into_iter().filter(is_urgent).collect();
         for &operand in &urgent {
             let value = self.evaluate(operand, steps);
             self.hoisted.insert(operand, value);
@@ -136,6 +169,29 @@ impl Lowering<'_> {
             expr.span,
         )
     }
+
+    /// Whether `operand` ends in a call that leads back to the current function.
+    fn recurs(&self, operand: &flat::Body) -> bool {
+        let cycles = &self.analysis.recursion;
+        operand.tail.any_tail(|end| {
+            matches!(end.kind, Kind::Op(Op::Call(callee), _) if cycles.cycle(callee) == cycles.cycle(self.current))
+        })
+    }
+
+    /// Whether `operand` is a recursive call in a `define/tabled`, which is always left to the table.
+    pub(super) fn is_vouched_recursion(&self, operand: &flat::Body) -> bool {
+        matches!(self.source.functions[self.current.0].body.tail.kind, Kind::Special(Ranked::Tabled(_)))
+            && self.recurs(operand)
+    }
+}
+
+/// Whether evaluating `body` may raise, leaving aside the arms that wait.
+fn may_fail_at_once(body: &flat::Body) -> bool {
+    body.steps.iter().map(|(_, step)| step).chain([&*body.tail]).any(|expr| match &expr.kind {
+        Kind::Op(op, _) => !matches!(op, Op::Copy | Op::Closure(_) | Op::Global(_)),
+        Kind::Special(form) => form.eager().into_iter().any(may_fail_at_once),
+        Kind::If(..) | Kind::Join(_) => true,
+    })
 }
 
 /// `body`, in which a jump to `label` starts it again with new `parameters`.

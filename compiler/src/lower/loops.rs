@@ -91,8 +91,8 @@ impl Lowering<'_> {
     }
 
     fn member(&mut self, id: FunctionId, label: Var, arguments: &[Var]) -> Body {
-        let flat::Function { name, parameters, body, .. } = &self.source.functions[id.0];
-        self.name.clone_from(name);
+        let flat::Function { parameters, body, .. } = &self.source.functions[id.0];
+        self.current = id;
         let copy = |&argument| Expr::op(Op::Copy, vec![Atom::Local(argument)], body.tail.span);
         let mut lowered = self.plain_body(body, Some((id, label)));
         lowered.steps.splice(..0, parameters.iter().copied().zip(arguments.iter().map(copy)));

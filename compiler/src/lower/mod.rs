@@ -9,12 +9,18 @@
 //! ```
 
 mod direct;
+mod guards;
+mod knots;
 mod loops;
 mod ranked;
 
+use std::collections::BTreeSet;
+
+use ranked_runtime::graph::Purity;
+use ranked_runtime::value::Store;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analyse::{Analysis, Effect};
+use crate::analyse::{Analysis, Effect, Reaches};
 use crate::ast::Var;
 use crate::code::{Atom, FunctionId, Kind, Op, Procedure, ProcedureId, Special, Tables};
 use crate::cps::{Block, BlockId, Body, Expr, Function, Program, Step, Target};
@@ -38,8 +44,9 @@ pub fn lower(program: &flat::Program, analysis: &Analysis, optimise: bool) -> Pr
         loops: loops::find(program, &analysis.tail_recursion),
         bouncers: FxHashMap::default(),
         callees: FxHashMap::default(),
+        unknown_callees: analysis.effects.stored().collect(),
+        current: FunctionId(0),
         waiting: Vec::new(),
-        name: String::new(),
         hoisted: FxHashMap::default(),
         ranked_labels: FxHashSet::default(),
     };
@@ -51,13 +58,41 @@ pub fn lower(program: &flat::Program, analysis: &Analysis, optimise: bool) -> Pr
             Job::Ranked(source, id) => lowering.blocks[id.0] = Some(lowering.entry_block(source)),
         }
     }
-    Program {
+    let mut lowered = Program {
         tables: lowering.tables,
         functions: lowering.functions.into_iter().flatten().collect(),
         blocks: lowering.blocks.into_iter().flatten().collect(),
         callees: lowering.callees,
-        changes: analysis.effects.changes.clone(),
+        unknown_callees: lowering.unknown_callees,
+        changes: changes(program, analysis),
+        is_watched: analysis.is_watched,
+        reaches: None,
+    };
+    if optimise {
+        knots::tie(&mut lowered);
     }
+    let reaches = Reaches::of(&lowered);
+    for (index, block) in lowered.blocks.iter_mut().enumerate() {
+        block.is_open =
+            optimise && block.effect.purity == Purity::Impure && !reaches.of_block(BlockId(index)).is_impure;
+    }
+    let is_needed = analysis.is_library
+        || analysis.effects.has_worlds
+        || lowered.blocks.iter().any(|block| block.is_open);
+    Program { reaches: is_needed.then_some(reaches), ..lowered }
+}
+
+/// The kinds of data that the program changes. A local variable that is assigned is kept in a box.
+fn changes(program: &flat::Program, analysis: &Analysis) -> Vec<Store> {
+    let mut changes = analysis.effects.changes.clone();
+    let mut assigns = false;
+    for function in &program.functions {
+        function.body.each_expr(&mut |_, expr| {
+            assigns |= matches!(expr.kind, Kind::Op(Op::Cell(var), _) if program.tables[var].assigned);
+        });
+    }
+    changes.extend((assigns && !changes.contains(&Store::Boxes)).then_some(Store::Boxes));
+    changes
 }
 
 /// The cycles of functions in which a binding waits for a recursive call. Only these can recur on
@@ -110,9 +145,10 @@ struct Lowering<'a> {
     /// The procedure through which each function of another cycle is reached by a tail call.
     bouncers: FxHashMap<FunctionId, ProcedureId>,
     callees: FxHashMap<Var, Vec<ProcedureId>>,
+    unknown_callees: BTreeSet<ProcedureId>,
     waiting: Vec<Job>,
-    /// The name of the function that is being lowered.
-    name: String,
+    /// The function that is being lowered.
+    current: FunctionId,
     /// The operands that have been evaluated before their form, and their values.
     hoisted: FxHashMap<*const flat::Body, Atom>,
     /// The joins that end in a step of the search.
@@ -157,8 +193,11 @@ impl Lowering<'_> {
             block: BlockId(self.blocks.len()),
             variables: variables.iter().copied().map(Atom::Local).collect(),
         };
-        let (name, merges) = (format!("{} {role}", self.name), value.is_some() && branches(&body));
-        self.blocks.push(Some(Block { name, variables, value, body, effect, merges, span }));
+        let (name, merges) = (
+            format!("{} {role}", self.source.functions[self.current.0].name),
+            value.is_some() && branches(&body),
+        );
+        self.blocks.push(Some(Block { name, variables, value, body, effect, merges, is_open: false, span }));
         target
     }
 

@@ -40,7 +40,7 @@ fn is_rank(atom: &Atom, rank: Rank) -> bool {
 impl Lowering<'_> {
     pub(super) fn entry_block(&mut self, id: FunctionId) -> Block {
         let flat::Function { name, parameters, body, .. } = &self.source.functions[id.0];
-        self.name.clone_from(name);
+        self.current = id;
         Block {
             name: format!("{name} ranked"),
             variables: parameters.clone(),
@@ -48,6 +48,7 @@ impl Lowering<'_> {
             body: self.ranked_body(body, Position::START),
             effect: self.analysis.effects.of_function(id),
             merges: false,
+            is_open: false,
             span: body.steps.first().map_or(body.tail.span, |(_, first)| first.span),
         }
     }
@@ -94,6 +95,7 @@ impl Lowering<'_> {
             }
             Kind::Op(jump, operands) => Kind::Op(*jump, operands.clone()),
             Kind::If(test, yes, no) => {
+                self.guard_test(test, span, steps);
                 Kind::If(test.clone(), self.ranked_body(yes, position), self.ranked_body(no, position))
             }
             Kind::Join(Join { label, parameters, target, entry }) => {
@@ -291,7 +293,7 @@ impl Lowering<'_> {
         let (rankings, effects, span) = (&self.analysis.rankings, &self.analysis.effects, source.tail.span);
         let can_wait = || match effects.at_once(source) {
             Purity::Pure => true,
-            Purity::Reads => effects.searches_are_pure,
+            Purity::Reads => effects.searches_are_pure || self.is_vouched_recursion(source),
             Purity::Impure => false,
         };
         let value = match (self.hoisted.get(&std::ptr::from_ref(source)), &source.tail.kind) {

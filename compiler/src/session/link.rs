@@ -90,6 +90,10 @@ impl Linker<'_> {
         }
         if keeps_procedures {
             outside = outside.with_future();
+        } else if keeps && !is_cut_off && self.ledger.outside.rankings.is_some() {
+            // A ranking that is kept may find one that reads the world in a variable, later on.
+            outside.has_worlds = true;
+            outside.rankings.get_or_insert_default();
         } else if is_cut_off {
             outside = Outside {
                 changes: if keeps { outside.changes } else { Effects::default() },

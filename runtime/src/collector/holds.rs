@@ -69,7 +69,7 @@ collections!(Option, Vec, VecDeque, HashTable);
 
 impl Value {
     /// Shows what this pair or object holds. Immutable tables share their parts, and show none.
-    pub(super) fn each_part(&self, visit: Visit<'_>) {
+    pub(crate) fn each_part(&self, visit: Visit<'_>) {
         match self.view() {
             View::Pair(pair) => [&pair.car, &pair.cdr].into_iter().for_each(visit),
             View::Procedure(record) => record.fields.iter().for_each(visit),

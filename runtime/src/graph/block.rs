@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::demand::Use;
 use super::plan::Plan;
-use super::{End, Fact, Steps};
+use super::{End, Fact, Reach, Steps, Twin};
 use crate::raise::{Place, Result};
 use crate::value::{Gc, Value};
 
@@ -17,7 +17,8 @@ pub struct Block {
     pub purity: Purity,
     /// Whether it may read a world variable.
     pub worldly: bool,
-    /// Whether the search branches after it, so that it pays to merge arrivals.
+    /// Whether the search branches after it, so that it pays to merge arrivals. If it binds nothing:
+    /// whether it is the code of a ranking, or of a `limit`, that can lead to another like it.
     pub merges: bool,
     /// How the live variables are used, and last how the value bound is.
     pub uses: &'static [Uses],
@@ -25,6 +26,10 @@ pub struct Block {
     pub facts: &'static [Fact],
     /// Where it is in the user's code.
     pub place: Option<Place>,
+    /// What it can reach besides its variables.
+    pub reach: &'static Reach,
+    /// Whether its purity depends on what it holds.
+    pub twin: Twin,
     /// Filled in by the search.
     pub plans: Plans,
 }
@@ -71,6 +76,8 @@ impl Block {
             uses,
             facts: &[],
             place: None,
+            reach: &Reach::NOTHING,
+            twin: Twin::None,
             plans: Plans::new(),
         }
     }
@@ -79,6 +86,19 @@ impl Block {
     pub(crate) const fn in_world(mut self) -> Self {
         self.worldly = true;
         self
+    }
+
+    /// The same block, as the pure one of a pair.
+    pub const fn judged(mut self) -> Self {
+        self.twin = Twin::Judged;
+        self
+    }
+
+    /// The other one of that pair.
+    pub const fn unjudged(&'static self) -> Self {
+        let Self { run, worldly, merges, uses, place, reach, .. } = *self;
+        let (purity, twin) = (Purity::Impure, Twin::Unjudged(self));
+        Self { run, purity, worldly, merges, uses, facts: &[], place, reach, twin, plans: Plans::new() }
     }
 
     /// This block with the values of its live variables.
@@ -123,10 +143,10 @@ impl State {
         self.purity() != Purity::Impure && !(self.owns_ranking() && self.as_value().is_unique())
     }
 
-    /// Whether one of its variables is the only reference to a ranking.
+    /// Whether one of its variables is the only reference to a ranking, and so unlike any other's.
     #[inline]
     pub(crate) fn owns_ranking(&self) -> bool {
-        self.fields().iter().any(|variable| variable.is_ranking() && variable.is_unique())
+        self.fields().iter().any(|variable| variable.is_sole_ranking() && variable.recurring_code().is_none())
     }
 }
 

@@ -7,7 +7,7 @@
 //! ```
 
 use super::weight::check_mass;
-use super::{Binding, Distribution, Measure, Probability, Rank, Site, State, Weight};
+use super::{Binding, Distribution, Measure, Probability, Rank, Site, State, Twin, Weight};
 use crate::raise::{Fault, Raise, Result};
 use crate::value::{Gc, Value};
 
@@ -91,7 +91,12 @@ impl Steps {
     pub(crate) fn run(&mut self, state: State, value: Value) -> Result<End> {
         self.steps.clear();
         self.mass = 0.0;
-        (state.run)(self, state, value)
+        match state.twin {
+            Twin::None => (state.run)(self, state, value),
+            Twin::Unjudged(_) | Twin::Judged => {
+                state.run_judged(value, |state, value| (state.run)(self, state, value))
+            }
+        }
     }
 
     /// Whether the latest block went straight to its end.

@@ -1,6 +1,6 @@
 //! Building rankings in Rust. Nothing here searches: closures run when a question needs them.
 
-use super::{Error, FromValue, IntoValue, Ranking};
+use super::{Error, FromValue, IntoValue, Pure, Ranking};
 use crate::graph::Rank;
 use crate::procedure;
 use crate::search::combinators::{bind, choice, normalise, truth};
@@ -85,5 +85,5 @@ impl Ranking {
 
 /// A procedure of no arguments that returns `value`.
 fn constant(value: Value) -> Result<Value, Error> {
-    (move || value.clone()).into_value()
+    Pure(move || value.clone()).into_value()
 }

@@ -13,6 +13,7 @@ use super::deserialize::Reader;
 use super::inquiry::Inquiry;
 use super::serialize::{SYMBOL, Writer};
 use super::{Error, Ranking};
+use crate::graph::Reach;
 use crate::procedure::{Arity, Code};
 use crate::raise::{self, Fault, Raise};
 use crate::stack::on_large_stack;
@@ -154,6 +155,13 @@ impl<'de> Deserialize<'de> for Symbol {
     }
 }
 
+/// A closure that has no side effects, and gives equal results for equal arguments.
+///
+/// A search may skip or repeat its calls, and so can merge and table the code that makes them. Any
+/// other closure is called once for each run that reaches it.
+#[derive(Clone, Copy, Debug)]
+pub struct Pure<F>(pub F);
+
 type Body = dyn FnMut(&[&Value]) -> raise::Result;
 
 /// What the procedure that stands for a Rust closure captures.
@@ -168,8 +176,8 @@ impl Opaque for Closure {
 const CLOSURE_NAME: &str = "rust-closure";
 
 impl Closure {
-    const fn code(arity: &'static [Arity]) -> Code {
-        Code { name: CLOSURE_NAME, arity, entry: Self::enter, tail_calls: false, rebuilt: false }
+    const fn code(arity: &'static [Arity], reach: &'static Reach) -> Code {
+        Code { name: CLOSURE_NAME, arity, entry: Self::enter, tail_calls: false, rebuilt: false, reach }
     }
 
     fn enter(captured: &[Value], arguments: &[&Value]) -> raise::Result {
@@ -187,7 +195,7 @@ macro_rules! closures {
             R: IntoValue<Marker>,
         {
             fn into_value(mut self) -> Result<Value, Error> {
-                static CODE: Code = Closure::code(&[Arity::exactly($count)]);
+                static CODE: Code = Closure::code(&[Arity::exactly($count)], &Reach::EFFECTS);
                 let body = move |arguments: &[&Value]| match arguments {
                     [$($argument),*] => {
                         let result = self($($Type::from_value($argument).map_err(Error::into_raise)?),*);
@@ -196,6 +204,19 @@ macro_rules! closures {
                     _ => Err(CODE.wrong_arity(arguments.len())),
                 };
                 Ok(Value::procedure(&CODE, [Value::opaque(Closure(RefCell::new(Box::new(body))))]))
+            }
+        }
+
+        impl<F, R, Marker, $($Type: FromValue),*> IntoValue<Pure<fn($($Type),*) -> (R, Marker)>> for Pure<F>
+        where
+            F: Fn($($Type),*) -> R + 'static,
+            R: IntoValue<Marker>,
+        {
+            fn into_value(self) -> Result<Value, Error> {
+                static CODE: Code = Closure::code(&[Arity::exactly($count)], &Reach::NOTHING);
+                let procedure = IntoValue::<fn($($Type),*) -> (R, Marker)>::into_value(self.0)?;
+                let captured = procedure.as_procedure().expect("a closure becomes a procedure").fields();
+                Ok(Value::procedure(&CODE, captured.iter().cloned()))
             }
         }
 

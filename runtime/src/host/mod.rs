@@ -15,7 +15,7 @@ mod serialize;
 mod splice;
 
 pub use budget::Budget;
-pub use convert::{FromValue, IntoValue, Symbol};
+pub use convert::{FromValue, IntoValue, Pure, Symbol};
 pub use error::{Error, ErrorKind, Location};
 pub use ranking::{Iter, Ranked, Ranking};
 #[doc(hidden)]

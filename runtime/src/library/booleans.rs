@@ -23,17 +23,17 @@ primitives!(
 
     /// Whether `value` is `#f`.
     #[scheme("not" | "false?", Pure)]
-    fn not(value: bool) -> bool {
-        !value
+    fn not(value: &Value) -> Result<bool> {
+        Ok(!value.as_test()?)
     }
 
     /// Whichever of `a` and `b` is not `#f`, if just one of them is; otherwise `#f`.
     #[scheme("xor", Pure)]
-    fn xor(a: &Value, b: &Value) -> Value {
-        match (a.is_true(), b.is_true()) {
+    fn xor(a: &Value, b: &Value) -> Result {
+        Ok(match (a.as_test()?, b.as_test()?) {
             (true, true) => Value::FALSE,
             (true, false) => a.clone(),
             (false, _) => b.clone(),
-        }
+        })
     }
 );

@@ -8,7 +8,20 @@ impl Procedure<'_> {
     /// Whether it gives anything but `#f` for `value`.
     #[inline]
     pub(crate) fn holds(self, value: &Value) -> Result<bool> {
-        Ok(self.call(&[value])?.is_true())
+        self.test(&[value])
+    }
+
+    /// The same, for any number of arguments.
+    #[inline]
+    pub(crate) fn test(self, arguments: &[&Value]) -> Result<bool> {
+        self.call(arguments)?.as_test()
+    }
+
+    /// Its result, which has to be one value.
+    #[inline]
+    pub(crate) fn value(self, arguments: &[&Value]) -> Result {
+        let result = self.call(arguments)?;
+        result.expect_one().map(|()| result)
     }
 }
 
@@ -64,7 +77,7 @@ impl Key<'_> {
     }
 
     pub fn of(self, element: &Value) -> Result {
-        self.0.map_or_else(|| Ok(element.clone()), |key| key.call(&[element]))
+        self.0.map_or_else(|| Ok(element.clone()), |key| key.value(&[element]))
     }
 }
 
@@ -101,7 +114,7 @@ impl Sameness<'_> {
     pub fn holds(self, a: &Value, b: &Value) -> Result<bool> {
         match self {
             Self::Builtin(equivalence) => Ok(equivalence.holds(a, b)),
-            Self::Custom(procedure) => Ok(procedure.call(&[a, b])?.is_true()),
+            Self::Custom(procedure) => procedure.test(&[a, b]),
         }
     }
 }

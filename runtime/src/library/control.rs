@@ -6,6 +6,7 @@ use std::cell::Cell;
 use std::fmt;
 
 use super::exceptions;
+use crate::graph::Reach;
 use crate::primitive::{Procedure, Tail, primitives};
 use crate::procedure::{Arity, Code};
 use crate::raise::{Cause, Fault, Raise, Result};
@@ -48,8 +49,14 @@ impl Opaque for Extent {
     }
 }
 
-static CONTINUATION: Code =
-    Code { name: "", arity: &[Arity::at_least(0)], entry: escape, tail_calls: false, rebuilt: false };
+static CONTINUATION: Code = Code {
+    name: "",
+    arity: &[Arity::at_least(0)],
+    entry: escape,
+    tail_calls: false,
+    rebuilt: false,
+    reach: &Reach::NOTHING,
+};
 
 fn is_running(extent: &Value) -> &Cell<bool> {
     &extent.as_opaque::<Extent>().expect("a continuation holds its extent").running

@@ -80,7 +80,7 @@ primitives!(
     #[scheme("dict-update", Pure)]
     fn update(dict: &Value, key: &Value, update: Procedure, otherwise: Option<Fallback>) -> Result {
         let old = Dict::expect(dict)?.get(key).map_or_else(|| Fallback::for_key(otherwise, key), Ok)?;
-        set(&[dict, key, &update.call(&[&old])?])
+        set(&[dict, key, &update.value(&[&old])?])
     }
 
     /// A list of pairs or an immutable table like `dict`, without `key`.

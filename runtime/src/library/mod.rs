@@ -13,6 +13,7 @@ pub mod errors;
 pub mod exceptions;
 pub mod explanations;
 pub mod format;
+pub mod guards;
 pub mod json;
 pub(crate) mod listing;
 pub mod lists;
@@ -55,6 +56,7 @@ pub static FAMILIES: &[(&str, &[Primitive])] = &[
     ("Promises and streams", promises::PRIMITIVES),
     ("Promises and streams", streams::PRIMITIVES),
     ("Control", control::PRIMITIVES),
+    ("Control", guards::PRIMITIVES),
     ("Errors", errors::PRIMITIVES),
     ("Exceptions", exceptions::PRIMITIVES),
     ("Tests", checks::PRIMITIVES),

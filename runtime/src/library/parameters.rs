@@ -6,10 +6,12 @@
 use std::fmt;
 use std::rc::Rc;
 
+use crate::graph::Reach;
 use crate::heap::prepare_thread;
 use crate::primitive::{Gives, Procedure, Rest, Returned, primitives};
 use crate::procedure::{self, Arity, Code};
 use crate::raise::{Raise, Result};
+use crate::value::watch::{note_read, note_write};
 use crate::value::{Opaque, Slot, Value, note_change};
 
 /// A parameter. Its clones share one value.
@@ -70,7 +72,7 @@ impl Parameter {
         result
     }
 
-    fn replace(&self, value: Value) -> Value {
+    pub(super) fn replace(&self, value: Value) -> Value {
         let old = self.get();
         self.0.value.set(value);
         note_change();
@@ -114,13 +116,18 @@ static CODE: Code = Code {
     entry: read_or_set,
     tail_calls: false,
     rebuilt: false,
+    reach: &Reach::EFFECTS,
 };
 
 fn read_or_set(captured: &[Value], arguments: &[&Value]) -> Result {
     let parameter: &Parameter = captured[0].as_opaque().expect("a parameter procedure holds a parameter");
     match arguments {
-        [] => Ok(parameter.get()),
+        [] => {
+            note_read(&captured[0]);
+            Ok(parameter.get())
+        }
         [value] => {
+            note_write(&captured[0]);
             parameter.replace(parameter.admit(value)?);
             Ok(Value::VOID)
         }
@@ -152,11 +159,16 @@ primitives!(
     fn parameterize(body: Procedure, settings: Rest) -> Result {
         let mut swapped = Vec::new();
         for [parameter, value] in settings.as_chunks().0 {
-            let parameter = Parameter::of(parameter)
+            let place = parameter.as_procedure().and_then(|procedure| procedure.fields().first());
+            let (parameter, place) = Parameter::of(parameter)
+                .zip(place)
                 .ok_or_else(|| Raise::contract("parameter?", parameter).within("parameterize"))?;
-            swapped.push((parameter, parameter.admit(value)?));
+            swapped.push((parameter, place, parameter.admit(value)?));
         }
-        let swap = |(parameter, value): &mut (&Parameter, Value)| *value = parameter.replace(value.clone());
+        let swap = |(parameter, place, value): &mut (&Parameter, &Value, Value)| {
+            note_write(place);
+            *value = parameter.replace(value.clone());
+        };
         swapped.iter_mut().for_each(swap);
         let result = body.call(&[]);
         swapped.iter_mut().rev().for_each(swap);

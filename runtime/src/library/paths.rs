@@ -5,6 +5,7 @@ use std::path::{Component, MAIN_SEPARATOR, PathBuf};
 
 use super::bytes::Bytes;
 use super::parameters::Parameter;
+use crate::graph::Reach;
 use crate::primitive::{Argument, Rest, arguments, primitives};
 use crate::procedure::{Arity, Code};
 use crate::raise::{Fault, Raise, Result};
@@ -31,6 +32,7 @@ static AS_DIRECTORY: Code = Code {
     },
     tail_calls: false,
     rebuilt: false,
+    reach: &Reach::NOTHING,
 };
 
 impl Path {

@@ -5,6 +5,7 @@
 //! [`Value::UNDEFINED`]. The procedure itself is a closure over its core and its signature.
 
 use super::lists::Few;
+use crate::graph::Reach;
 use crate::primitive::{Procedure, Rest, Tail, primitives};
 use crate::procedure::{self, Arity, Code};
 use crate::raise::{Fault, Raise, Result};
@@ -137,6 +138,7 @@ static WITH_KEYWORDS: Code = Code {
     entry: |captured, arguments| Signature::read(captured).tail_call(&[], arguments),
     tail_calls: true,
     rebuilt: false,
+    reach: &Reach::NOTHING,
 };
 
 /// What a procedure with keyword parameters has captured.

@@ -21,6 +21,10 @@ impl Opaque for Restartable {
     fn describe(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str("#<sequence>")
     }
+
+    fn each_held(&self, visit: &mut dyn FnMut(&Value)) {
+        visit(&self.0);
+    }
 }
 
 impl Opaque for Steps {

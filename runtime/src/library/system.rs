@@ -21,6 +21,11 @@ thread_local! {
     static START: Instant = Instant::now();
 }
 
+/// Leaves the program no arguments, in a process whose own are not meant for it.
+pub(crate) fn hide_arguments() {
+    ARGUMENTS.with(|arguments| arguments.replace(Value::vector([])));
+}
+
 fn since_1970() -> Duration {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }

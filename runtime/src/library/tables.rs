@@ -257,7 +257,7 @@ primitives!(
     #[scheme("hash-map", Pure)]
     fn map(table: &Gc<Table>, procedure: Procedure, sorted: Option<bool>) -> Result {
         let mut results = Few::new();
-        each_entry(table, sorted, &mut |entry| procedure.call(entry).map(|result| results.push(result)))?;
+        each_entry(table, sorted, &mut |entry| procedure.value(entry).map(|result| results.push(result)))?;
         Ok(to_list(results))
     }
 
@@ -360,7 +360,7 @@ fn updated(
         Some(entry) => entry,
         None => (key.clone(), Fallback::for_key(otherwise, key)?),
     };
-    Ok(table.insert(&key, update.call(&[&old])?))
+    Ok(table.insert(&key, update.value(&[&old])?))
 }
 
 /// Shows `visit` each key and its value.

@@ -207,7 +207,7 @@ primitives!(
     #[scheme("vector-map", Makes(Vectors))]
     fn map(procedure: Procedure, vector: &Vector, vectors: Rest) -> Result {
         let mut results = Vec::with_capacity(vector.slots.len());
-        each_row(vector, vectors, &mut |_, row| procedure.call(row).map(|result| results.push(result)))?;
+        each_row(vector, vectors, &mut |_, row| procedure.value(row).map(|result| results.push(result)))?;
         Ok(Value::vector(results))
     }
 
@@ -215,7 +215,7 @@ primitives!(
     #[scheme("vector-map!", Changes(Vectors))]
     fn map_in_place(procedure: Procedure, vector: Mutable, vectors: Rest) -> Result {
         each_row(vector.0, vectors, &mut |slot, row| {
-            slot.set(procedure.call(row)?);
+            slot.set(procedure.value(row)?);
             note_change();
             Ok(())
         })?;
@@ -238,9 +238,7 @@ primitives!(
     #[scheme("vector-count", Pure)]
     fn vector_count(test: Procedure, vector: &Vector, vectors: Rest) -> Result<usize> {
         let mut count = 0;
-        each_row(vector, vectors, &mut |_, row| {
-            test.call(row).map(|verdict| count += usize::from(verdict.is_true()))
-        })?;
+        each_row(vector, vectors, &mut |_, row| test.test(row).map(|holds| count += usize::from(holds)))?;
         Ok(count)
     }
 

@@ -22,6 +22,8 @@ pub struct Frame {
     pub(super) demand: Demand,
     /// The parts of a value that are known to be tested for equality.
     pub(super) wanted: Wanted,
+    /// Whether the rest of the search may read a world variable.
+    pub(super) reads_world: bool,
     /// The arrivals, anywhere, that have this continuation. They are forgotten with it.
     pub(super) seen: OnceCell<Box<RefCell<Seen>>>,
 }
@@ -39,8 +41,8 @@ pub(super) enum Next {
 
 impl Cont {
     #[inline]
-    pub(super) fn new(next: Next, demand: Demand, wanted: Wanted) -> Self {
-        Self(Gc::new(Frame { next, demand, wanted, seen: OnceCell::new() }))
+    pub(super) fn new(next: Next, demand: Demand, wanted: Wanted, reads_world: bool) -> Self {
+        Self(Gc::new(Frame { next, demand, wanted, reads_world, seen: OnceCell::new() }))
     }
 }
 

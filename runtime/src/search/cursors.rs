@@ -5,15 +5,14 @@
 //! whole values, which can be exponentially many where the parts that a consumer needs are few. So
 //! such a consumer may instead run pure code itself, as a scope, where it merges on those parts.
 
-use rustc_hash::FxHashSet;
-
 use super::engine::{Found, Stop, Work};
+use super::limits::Quota;
 use super::pace::{Pace, steps};
 use super::scopes::{Purpose, ScopeId, depends_on_itself};
 use super::thresholds::thresholds;
 use super::{Cont, Search, Shared};
 use crate::collector::holds;
-use crate::graph::{Purity, Rank, State};
+use crate::graph::{Purity, Rank};
 use crate::raise::Result;
 use crate::value::Value;
 
@@ -26,14 +25,7 @@ pub(super) struct Cursor {
     position: usize,
     /// The steps that it has made the search take.
     steps: u64,
-    limit: Option<Limit>,
-}
-
-/// Where `limit`, which also normalises, stops.
-struct Limit {
-    count: usize,
-    /// If each answer brings a world, the values so far. One can then come more than once.
-    values: Option<FxHashSet<Value>>,
+    limit: Option<Quota>,
 }
 
 impl Search {
@@ -41,14 +33,13 @@ impl Search {
     pub(super) fn consume(&mut self, k: &Cont, ranking: Value) -> Result<()> {
         let ranking = Shared::of(ranking);
         let memo = &*ranking.0;
-        if ranking.0.as_value().is_unique()
-            && let Some(code) = memo.fresh_code()
-        {
-            drop(ranking);
-            return self.run(k, code, Value::VOID);
+        if let Some(code) = Shared::sole_code(ranking.0.as_value()) {
+            ranking.give_up();
+            return if code.merges { self.call(k, code) } else { self.run(k, code, Value::VOID) };
         }
-        match memo.worldly_code() {
-            Some(code) if code.purity == Purity::Impure => return self.once_in_each_world(k, ranking),
+        // Code that is not pure runs again only if it really can read the world.
+        match memo.worldly_code().filter(|code| code.purity() == Purity::Pure || code.reaches_worlds()) {
+            Some(code) if code.purity() == Purity::Impure => return self.once_in_each_world(k, ranking),
             Some(code) => return self.call(k, code.clone()),
             None => {}
         }
@@ -57,6 +48,8 @@ impl Search {
                 return Err(depends_on_itself());
             }
             self.subscribe_to_self(k, &memo.answers.borrow());
+        } else if let Some(code) = memo.repeatable_code().filter(|code| code.merges) {
+            return self.call(k, code.clone());
         } else if k.0.demand.is_partial()
             && let Some(code) = memo.lend(self.began)
         {
@@ -67,16 +60,7 @@ impl Search {
         Ok(())
     }
 
-    /// Gives `k` the first `count` values of `body`, less their least rank.
-    pub(super) fn limit(&mut self, k: &Cont, count: usize, body: State) -> Result<()> {
-        if count != 0 {
-            let limit = Limit { count, values: body.worldly.then(FxHashSet::default) };
-            self.start_cursor(k, self.search_apart(body), Some(limit));
-        }
-        Ok(())
-    }
-
-    fn start_cursor(&mut self, k: &Cont, ranking: Shared, limit: Option<Limit>) {
+    pub(super) fn start_cursor(&mut self, k: &Cont, ranking: Shared, limit: Option<Quota>) {
         let cursor = Cursor { k: k.clone(), ranking, base: self.here.rank, position: 0, steps: 0, limit };
         self.queue(Rank::ZERO, Work::Follow(Box::new(cursor)));
     }
@@ -126,6 +110,7 @@ impl Search {
         let Some(code) = cursor.ranking.0.repeatable_code().filter(|_| cursor.limit.is_none()) else {
             return false;
         };
+        cursor.ranking.0.note_width();
         self.here.rank = cursor.base;
         self.open_scope(&cursor.k, code.clone(), Purpose::Share);
         true
@@ -133,22 +118,21 @@ impl Search {
 
     fn deliver(&mut self, mut cursor: Box<Cursor>, Found { mut value, history, .. }: Found) -> Result<()> {
         cursor.position += 1;
-        let (mut world, mut taken) = (None, cursor.position);
-        if let Some(Limit { values: Some(values), .. }) = &mut cursor.limit {
-            let answer = value.as_pair().expect("an answer found in a world is paired with it");
-            (world, value) = (Some(answer.cdr.clone()), answer.car.clone());
-            values.insert(value.clone());
-            taken = values.len();
+        let mut world = None;
+        if let Some(pair) = value.as_pair().filter(|_| cursor.limit.as_ref().is_some_and(Quota::seeks_worlds))
+        {
+            (world, value) = (Some(pair.cdr.clone()), pair.car.clone());
         }
+        let is_kept = cursor.limit.as_mut().is_none_or(|limit| limit.keeps_distinct(&value));
         let (k, history) = (cursor.k.clone(), self.here.history.then(&history.less(cursor.shift())));
-        if cursor.limit.as_ref().is_none_or(|limit| taken < limit.count) {
+        if cursor.limit.as_ref().is_none_or(|limit| !limit.is_met()) {
             self.queue(cursor.next_rank() - self.here.rank, Work::Follow(cursor));
         }
         self.here.history = history;
         if let Some(world) = world {
             self.here.world = world;
         }
-        self.pass(&k, value)
+        if is_kept { self.pass(&k, value) } else { Ok(()) }
     }
 }
 

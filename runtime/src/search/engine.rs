@@ -1,5 +1,7 @@
 //! The main loop: take the least surprising task and run it.
 
+use rustc_hash::FxHashSet;
+
 use super::agenda::Agenda;
 use super::cont::Next;
 use super::cursors::Cursor;
@@ -19,6 +21,8 @@ use crate::graph::{Rank, State, Steps};
 use crate::raise::Result;
 use crate::stack::check_stack;
 use crate::value::Value;
+use crate::value::identity::confusions;
+use crate::value::watch::Watch;
 
 /// The search for the values of one ranking.
 pub(super) struct Search {
@@ -53,6 +57,16 @@ pub(super) struct Search {
     pub(super) steps: Steps,
     /// Whether each answer is paired with its world.
     pub(super) keeps_worlds: bool,
+    /// The changeable data that its pure code has read.
+    pub(super) watch: Option<Watch>,
+    /// Whether it has let one run stand for another.
+    pub(super) has_merged: bool,
+    /// How often such data had changed when it last stopped.
+    pub(super) changes_seen: u64,
+    /// How often one object had stood for an equal one when it began.
+    pub(super) confusions: u64,
+    /// The values of an earlier search, if this one has had to start again.
+    pub(super) delivered: FxHashSet<Value>,
 }
 
 /// An answer of a whole search.
@@ -127,10 +141,13 @@ pub(super) enum Stop {
 }
 
 impl Search {
-    pub(super) fn new(state: State, world: Value) -> Self {
+    pub(super) fn new(state: State, world: Value, keeps_worlds: bool) -> Self {
         let mut agenda = Agenda::new();
-        let work =
-            Work::Run(Cont::new(Next::Answer, Demand::of_question(), Wanted::default()), state, Value::VOID);
+        let work = Work::Run(
+            Cont::new(Next::Answer, Demand::of_question(), Wanted::default(), keeps_worlds),
+            state,
+            Value::VOID,
+        );
         agenda.push(Rank::ZERO, Task { world, ..Task::new(work) });
         Self {
             scopes: vec![Scope::new(agenda, Purpose::Share)],
@@ -157,7 +174,12 @@ impl Search {
             found: None,
             verdicts: Verdicts::default(),
             steps: Steps::default(),
-            keeps_worlds: false,
+            keeps_worlds,
+            watch: None,
+            has_merged: false,
+            changes_seen: 0,
+            confusions: confusions(),
+            delivered: FxHashSet::default(),
         }
     }
 
@@ -214,7 +236,7 @@ impl Search {
             Work::Read(reader) => self.read(reader)?,
             Work::Drive(inner, base) => return self.drive(inner, base, bound, pace),
             Work::Follow(cursor) => return self.follow(cursor, bound, pace),
-            Work::Release(arrival) => self.release(arrival),
+            Work::Release(arrival) => self.release(arrival)?,
         }
         Ok(None)
     }

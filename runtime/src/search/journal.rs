@@ -50,6 +50,11 @@ pub(super) fn copy(code: &State) -> State {
     }
 }
 
+/// The code that has been kept, for an evaluator that repeats its effects.
+pub(super) fn bare(code: &State) -> State {
+    code.fields().first().and_then(Value::as_opaque::<Entry>).map_or(code, |entry| &entry.code).clone()
+}
+
 fn copy_value(value: &Value) -> Value {
     let is_owned = value.is_ranking() && value.is_unique() && crate::stack::check_stack().is_ok();
     let code = is_owned.then(|| Shared::of(value.clone()).code()).and_then(Result::ok);

@@ -14,7 +14,7 @@ use super::{Cont, Search};
 use crate::collector::holds;
 use crate::graph::plan::{Concern, Plan, Variables};
 use crate::graph::{Purity, Rank, State};
-use crate::value::{Sense, Value, epoch};
+use crate::value::{Sense, Value};
 
 /// A value on its way into a block or, if there is no state, into the table that `k` stands for.
 #[derive(Clone, Copy)]
@@ -140,6 +140,7 @@ impl Search {
             return true;
         };
         self.gauges.hit(gauge);
+        self.has_merged = true;
         let (mark, is_duplicate) = (first.trail, first.agrees(arrival, plan, Concern::Needed));
         drop(seen);
         if is_duplicate {
@@ -176,6 +177,7 @@ impl Search {
         };
         if let Some(trail) = first {
             self.gauges.hit(gauge);
+            self.has_merged = true;
             self.count(site, Event::Merged);
             self.rejoin(trail);
             return false;
@@ -206,10 +208,18 @@ impl Search {
     }
 
     /// All that decides the future of a state besides its variables: the world and, for code that
-    /// reads what can change, whether anything has.
+    /// reads what can change, whether anything has that the search has read.
     #[inline]
     pub(super) fn context(&self, purity: Purity) -> Value {
-        context_of(&self.here.world, purity)
+        self.context_in(&self.here.world, purity)
+    }
+
+    #[inline]
+    pub(super) fn context_in(&self, world: &Value, purity: Purity) -> Value {
+        match if purity == Purity::Pure { 0 } else { self.changes() } {
+            0 => world.clone(),
+            changes => Value::cons(changes.into(), world.clone()),
+        }
     }
 
     #[inline]
@@ -217,15 +227,6 @@ impl Search {
         if self.is_counted {
             stats::count(site, event);
         }
-    }
-}
-
-#[inline]
-pub(super) fn context_of(world: &Value, purity: Purity) -> Value {
-    match purity {
-        Purity::Pure => world.clone(),
-        Purity::Reads | Purity::Impure if world.is_null() => epoch().into(),
-        Purity::Reads | Purity::Impure => Value::cons(epoch().into(), world.clone()),
     }
 }
 

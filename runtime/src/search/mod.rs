@@ -9,9 +9,12 @@
 //! - A form that normalises has an agenda of its own, which its consumers drive (`scopes`).
 //! - A ranking with several owners is searched once and keeps its answers (`shared`, `cursors`).
 //! - What impure code has done is noted for the other evaluators (`journal`).
+//! - `limit` has a search or a scope of its own (`limits`).
+//! - A search notices when data changes under it, or is told apart (`changes`).
 //! - On request, tasks record their exceptions and tests their verdicts (`history`, `verdicts`).
 
 mod agenda;
+mod changes;
 pub mod combinators;
 mod cont;
 mod cursors;
@@ -21,6 +24,7 @@ mod engine;
 mod gauges;
 mod history;
 mod journal;
+mod limits;
 mod merge;
 mod pace;
 mod scopes;

@@ -9,6 +9,7 @@ use std::ops::{Index, IndexMut};
 use super::agenda::Agenda;
 use super::cont::Next;
 use super::engine::{Stop, Task, Work};
+use super::limits::Quota;
 use super::pace::Pace;
 use super::stats::Event;
 use super::tables::{Host, Setting};
@@ -39,6 +40,8 @@ pub(super) enum Purpose {
     Normalise(Rank),
     /// To learn whether one has a value at all.
     Probe,
+    /// To normalise one, and keep so many values. It may have to find each in all its worlds.
+    Limit { count: usize, seeks_worlds: bool },
 }
 
 pub(super) struct Scope {
@@ -58,6 +61,8 @@ pub(super) struct Scope {
     pub(super) inner: Vec<(ScopeId, Rank)>,
     /// The scope that entered it last, and at which rank.
     entered: Option<(ScopeId, Rank)>,
+    /// The values that a `limit` has kept.
+    quota: Option<Box<Quota>>,
 }
 
 /// Every finite rank is below this, so that the search meets a sum that overflows, and reports it.
@@ -76,6 +81,10 @@ impl Scope {
             is_empty: false,
             inner: Vec::new(),
             entered: None,
+            quota: match purpose {
+                Purpose::Limit { count, seeks_worlds } => Some(Box::new(Quota::new(count, seeks_worlds))),
+                Purpose::Share | Purpose::Normalise(_) | Purpose::Probe => None,
+            },
         }
     }
 
@@ -86,9 +95,18 @@ impl Scope {
         }
     }
 
-    /// Whether it is a probe that has had its answer, and takes no more tasks.
+    pub(super) fn is_probe(&self) -> bool {
+        self.purpose == Purpose::Probe
+    }
+
+    /// Whether it has had all the answers that it wants, and takes no more tasks.
     pub(super) fn is_closed(&self) -> bool {
-        self.purpose == Purpose::Probe && self.answers > 0
+        self.is_probe() && self.answers > 0 || self.quota.as_ref().is_some_and(|quota| quota.is_met())
+    }
+
+    /// Whether `value` is to be an answer.
+    pub(super) fn keeps(&mut self, value: &Value) -> bool {
+        self.quota.as_mut().is_none_or(|quota| quota.keeps(value))
     }
 
     /// The least rank of a task that is worth running.
@@ -110,10 +128,10 @@ impl Scope {
     pub(super) fn count_answer(&mut self, rank: Rank) -> Rank {
         self.answers += 1;
         let shift = *self.shift.get_or_insert(rank);
-        match self.purpose {
-            Purpose::Share => {}
-            Purpose::Normalise(cut) => self.ceiling = self.ceiling.min(shift + cut),
-            Purpose::Probe => (self.agenda, self.inner) = (Agenda::new(), Vec::new()),
+        if let Purpose::Normalise(cut) = self.purpose {
+            self.ceiling = self.ceiling.min(shift + cut);
+        } else if self.is_closed() {
+            (self.agenda, self.inner) = (Agenda::new(), Vec::new());
         }
         rank - shift
     }
@@ -158,7 +176,8 @@ impl Search {
     pub(super) fn open_scope(&mut self, k: &Cont, body: State, purpose: Purpose) {
         let can_share = body.can_share();
         let key = self.key(k, body.clone(), Setting::Scope(purpose), Wanted::default());
-        let (plan, host) = (key.plan, Host::Scope(ScopeId(self.scopes.len() as u32)));
+        let (plan, reads_world, host) =
+            (key.plan, key.reads_world, Host::Scope(ScopeId(self.scopes.len() as u32)));
         let (table, is_new) = if can_share {
             self.tables.find_or_add(key, host)
         } else {
@@ -166,10 +185,14 @@ impl Search {
         };
 
         self.count(plan, if is_new { Event::Tabled } else { Event::Reused });
+        self.has_merged |= !is_new;
         if is_new {
             let world = self.world_for(&body);
-            let work =
-                Work::Run(Cont::new(Next::Return(table), k.0.demand, Wanted::default()), body, Value::VOID);
+            let work = Work::Run(
+                Cont::new(Next::Return(table), k.0.demand, Wanted::default(), reads_world),
+                body,
+                Value::VOID,
+            );
             let mut agenda = Agenda::new();
             agenda.push(Rank::ZERO, Task { world, ..Task::new(work) });
             self.scopes.push(Scope::new(agenda, purpose));

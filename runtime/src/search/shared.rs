@@ -5,9 +5,10 @@ use std::cell::{Cell, OnceCell, RefCell};
 use super::engine::{Found, Stop};
 use super::pace::{Pace, consult_watch};
 use super::scopes::{ScopeId, depends_on_itself};
+use super::thresholds::thresholds;
 use super::{History, Search, Verdict, combinators, journal};
 use crate::collector::{Holds, Visit, holds};
-use crate::graph::{Purity, Rank, State};
+use crate::graph::{Purity, Rank, State, Twin};
 use crate::raise::{Fault, Raise, Result};
 use crate::value::{Gc, Value, epoch};
 
@@ -22,9 +23,15 @@ pub struct Memo {
     pub(super) floor: Cell<Rank>,
     progress: Cell<Progress>,
     /// The code, if it can be run again: in each world, or for a consumer that needs less of it.
-    code: Option<State>,
+    pub(super) code: Option<State>,
     /// Code that cannot, as a [journal] keeps it for a second evaluator.
     kept: OnceCell<State>,
+    /// That of its code, and of the rankings that are part of it.
+    pub(super) purity: Purity,
+    /// Whether it is part of the code of another ranking, which holds a reference to it.
+    is_part: Cell<bool>,
+    /// Whether it has been found to have far more values than a consumer needs.
+    is_wide: Cell<bool>,
     /// When the ranking was made, as changes count.
     epoch: u64,
     /// When the search began that has run the code for itself, if one has.
@@ -60,6 +67,32 @@ impl Value {
     pub fn is_ranking(&self) -> bool {
         self.as_gc::<Memo>().is_some()
     }
+
+    /// Whether this is the only reference to a ranking, but for that of code which is kept.
+    #[inline]
+    pub(crate) fn is_sole_ranking(&self) -> bool {
+        self.get::<Memo>()
+            .is_some_and(|memo| self.is_unique() || memo.is_part.get() && self.references() == Some(2))
+    }
+
+    /// The code, if this is a pure ranking on a cycle. It is known by that, so that the cycle ends.
+    #[inline]
+    pub(crate) fn recurring_code(&self) -> Option<&State> {
+        self.get::<Memo>()
+            .filter(|memo| memo.purity != Purity::Impure)?
+            .code
+            .as_ref()
+            .filter(|code| code.merges)
+    }
+
+    /// The variables of two such rankings, if they are the same but for those.
+    pub(crate) fn same_recurrence<'a>(&'a self, other: &'a Self) -> Option<(&'a [Self], &'a [Self])> {
+        let (this, that) = (self.recurring_code()?, other.recurring_code()?);
+        let made = |ranking: &Self| {
+            ranking.get::<Memo>().filter(|memo| memo.purity != Purity::Pure).map(|memo| memo.epoch)
+        };
+        (std::ptr::eq(**this, **that) && made(self) == made(other)).then(|| (this.fields(), that.fields()))
+    }
 }
 
 impl State {
@@ -77,26 +110,36 @@ impl From<Shared> for Value {
 
 impl Shared {
     pub(super) fn lazy(state: State) -> Self {
-        // To keep code that owns a ranking would stop that from being spliced.
-        let can_repeat = state.purity != Purity::Impure && !state.owns_ranking();
-        let code = (state.worldly || can_repeat).then(|| state.clone());
-        Self::new(Progress::Fresh(state), code)
+        // A ranking that only this one holds is part of its code, and has to be as repeatable.
+        let parts = || state.fields().iter().filter(|field| field.is_unique()).filter_map(Value::get::<Memo>);
+        let purity = parts().fold(state.purity(), |purity, part| purity.max(part.purity));
+        let is_unjudged = matches!(state.twin, Twin::Unjudged(_)) && !state.owns_ranking();
+        let code = (state.worldly || purity != Purity::Impure || is_unjudged).then(|| state.clone());
+        if purity != Purity::Impure && !state.worldly {
+            parts().for_each(|part| part.is_part.set(true));
+        }
+        Self::new(Progress::Fresh(state), code, purity)
     }
 
-    /// The pairs of a value of `state` and the extension of `world` in which it has that value.
-    pub(super) fn in_world(state: State, world: Value) -> Self {
+    /// The values of `state` in `world`. If it `keeps_worlds`, each is paired with the extension of
+    /// that world in which it is found.
+    pub(super) fn in_world(state: State, world: Value, keeps_worlds: bool) -> Self {
         Self::new(
-            Progress::Searching(Box::new(Search { keeps_worlds: true, ..Search::new(state, world) })),
+            Progress::Searching(Box::new(Search::new(state, world, keeps_worlds))),
             None,
+            Purity::Impure,
         )
     }
 
-    fn new(progress: Progress, code: Option<State>) -> Self {
+    fn new(progress: Progress, code: Option<State>, purity: Purity) -> Self {
         Self(Gc::new(Memo {
             answers: RefCell::default(),
             floor: Cell::default(),
             progress: Cell::new(progress),
             code,
+            purity,
+            is_part: Cell::default(),
+            is_wide: Cell::default(),
             kept: OnceCell::new(),
             epoch: epoch(),
             borrower: Cell::default(),
@@ -111,6 +154,11 @@ impl Shared {
 
     /// Code that gives its values to another evaluator, and repeats no effect of an earlier one.
     pub(crate) fn code(&self) -> Result<State> {
+        if let Some(code) =
+            self.0.code.clone().map(State::judged).filter(|code| matches!(code.twin, Twin::Judged))
+        {
+            return Ok(code);
+        }
         self.0.keep_code();
         self.0.kept.get().map(journal::copy).or_else(|| self.0.code.clone()).ok_or_else(|| {
             Raise::message(
@@ -120,6 +168,17 @@ impl Shared {
         })
     }
 
+    /// Its code as it was compiled, for an evaluator that runs it again and again, effects and all.
+    pub(crate) fn bare_code(&self) -> Result<State> {
+        let code = self
+            .0
+            .code
+            .clone()
+            .or_else(|| self.0.kept.get().map(journal::bare))
+            .or_else(|| self.0.fresh_code());
+        code.map_or_else(|| self.code(), Ok)
+    }
+
     /// Its code, if it reads the world. That runs afresh in each world.
     pub(crate) fn worldly_code(&self) -> Option<&State> {
         self.0.worldly_code()
@@ -127,7 +186,15 @@ impl Shared {
 
     /// The code of `ranking`, if this is its only owner and it has not been searched.
     pub(crate) fn sole_code(ranking: &Value) -> Option<State> {
-        ranking.get::<Memo>().filter(|_| ranking.is_unique())?.fresh_code()
+        ranking.get::<Memo>().filter(|_| ranking.is_sole_ranking())?.fresh_code()
+    }
+
+    /// Lets go of a ranking whose code is to run elsewhere. If that is the end of it, it has no parts.
+    pub(super) fn give_up(self) {
+        if self.0.as_value().is_unique() {
+            let fields = self.0.code.iter().flat_map(State::fields);
+            fields.filter_map(Value::get::<Memo>).for_each(|part| part.is_part.set(false));
+        }
     }
 
     /// The row at `index`, least surprising first. Nothing above the rank `up_to` is searched.
@@ -183,7 +250,20 @@ impl Memo {
 
     /// The code, if nobody could tell that it has run a second time.
     pub(super) fn repeatable_code(&self) -> Option<&State> {
-        self.code.as_ref().filter(|code| code.purity == Purity::Pure || self.epoch == epoch())
+        let is_unchanged = || {
+            self.epoch == epoch()
+                || self.with_progress(
+                    |progress| matches!(progress, Progress::Searching(search) if search.changes() == 0),
+                )
+        };
+        self.code
+            .as_ref()
+            .filter(|_| self.purity == Purity::Pure || self.purity == Purity::Reads && is_unchanged())
+    }
+
+    /// Notes that a consumer has given up on its answers.
+    pub(super) fn note_width(&self) {
+        self.is_wide.set(self.answers.borrow().len() >= thresholds().wide);
     }
 
     /// The code, if the search has not begun.
@@ -193,10 +273,14 @@ impl Memo {
         )
     }
 
-    /// The code, if it is pure and the search that `began` then is the only one to have wanted it.
+    /// The code, if it is pure and the search that `began` then is the only one to have wanted it,
+    /// or if its answers have been found too many to read.
     pub(super) fn lend(&self, began: u64) -> Option<State> {
+        if self.is_wide.get() {
+            return self.repeatable_code().cloned();
+        }
         let is_free = self.borrower.get().is_none_or(|borrower| borrower == began);
-        let code = self.fresh_code().filter(|code| is_free && code.purity == Purity::Pure)?;
+        let code = self.fresh_code().filter(|_| is_free && self.purity == Purity::Pure)?;
         self.borrower.set(Some(began));
         Some(code)
     }
@@ -238,7 +322,7 @@ impl Memo {
             self.keep_code();
         }
         let mut search = match self.progress.take() {
-            Progress::Fresh(state) => Box::new(Search::new(state, Value::NULL)),
+            Progress::Fresh(state) => Box::new(Search::new(state, Value::NULL, false)),
             Progress::Searching(search) => search,
             Progress::Running => {
                 self.reentered.set(true);
@@ -248,12 +332,18 @@ impl Memo {
                 self.progress.set(done);
                 return Ok(Stop::Reached);
             }
-            Progress::Failed(raise) => return Err(self.fail(raise)),
+            Progress::Failed(raise) => {
+                let raise = self.fail(raise);
+                return if self.floor.get() > bound { Ok(Stop::Reached) } else { Err(raise) };
+            }
         };
         let _unwinding = FailOnPanic(self);
         search.identity = std::ptr::from_ref(self).addr();
-        let bound = search[ScopeId::ROOT].inward(bound);
-        let stop = search.advance(ScopeId::ROOT, bound, pace).map_err(|raise| self.fail(raise))?;
+        let stop = self.advance_safely(&mut search, bound, pace).map_err(|raise| {
+            // Up to the rank at which it has failed, the ranking is as good as ever.
+            self.floor.set(self.floor.get().max(search[ScopeId::ROOT].outward(search.clock)));
+            self.fail(raise)
+        })?;
         self.answers.borrow_mut().extend(search.found.take());
         self.floor.set(search.floor());
         let is_done = self.floor.get() == Rank::INFINITE;

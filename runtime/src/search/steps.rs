@@ -62,7 +62,10 @@ impl Search {
 
     /// Runs a block, takes its steps, and goes on from its end.
     pub(super) fn run_now(&mut self, k: &Cont, state: State, value: Value) -> Result<()> {
-        let end = self.steps.run(state, value)?;
+        let end = match state.purity() {
+            Purity::Reads => self.watch.get_or_insert_default().record(|| self.steps.run(state, value))?,
+            Purity::Pure | Purity::Impure => self.steps.run(state, value)?,
+        };
         if self.steps.is_empty() {
             return self.go_on(k, end);
         }
@@ -128,7 +131,8 @@ impl Search {
     pub(super) fn bind_after(&mut self, k: &Cont, body: State, waiting: History) -> Cont {
         let plan = body.plan(k.0.demand);
         let wanted = k.0.wanted.through(&body);
-        Cont::new(Next::Bind { state: body, plan, then: k.clone(), waiting }, plan.value, wanted)
+        let reads_world = body.worldly || k.0.reads_world;
+        Cont::new(Next::Bind { state: body, plan, then: k.clone(), waiting }, plan.value, wanted, reads_world)
     }
 
     /// A tail call of a recursive function. It is dropped if it has been made with `k` before.

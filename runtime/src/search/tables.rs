@@ -11,7 +11,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::cont::Next;
 use super::engine::{Found, Task, Work};
-use super::merge::{Arrival, context_of, spread, with_context};
+use super::merge::{Arrival, spread, with_context};
 use super::scopes::{Purpose, ScopeId};
 use super::stats::Event;
 use super::trail::Trail;
@@ -111,6 +111,8 @@ pub(super) struct Key {
     pub(super) plan: &'static Plan,
     pub(super) wanted: Wanted,
     pub(super) context: Value,
+    /// Whether the callers may read what it settles.
+    pub(super) reads_world: bool,
 }
 
 struct Call {
@@ -134,7 +136,7 @@ impl Key {
 
     fn same(&self, other: &Self) -> bool {
         std::ptr::eq(self.plan, other.plan)
-            && self.setting == other.setting
+            && (self.setting, self.reads_world) == (other.setting, other.reads_world)
             && self.wanted.same(&other.wanted)
             && self.context.same(&other.context, Sense::State)
             && self.plan.same(
@@ -199,22 +201,31 @@ impl Tables {
 
 impl Search {
     /// A call that is not a tail call. If it is pure, it is searched only the first time.
+    /// A call through a value may turn out to be a tail call after all.
     pub(super) fn call(&mut self, k: &Cont, call: State) -> Result<()> {
         if !call.can_share() {
             return self.run(k, call, Value::VOID);
         }
+        if matches!(k.0.next, Next::Return(_) | Next::Answer) {
+            return self.jump(k, call);
+        }
         let key = self.key(k, call.clone(), Setting::Call(self.here.scope), k.0.wanted.clone());
-        let plan = key.plan;
+        let (plan, reads_world) = (key.plan, key.reads_world);
         let (table, is_new) = self.tables.find_or_add(key, Host::Caller(self.here.rank));
         self.count(plan, if is_new { Event::Tabled } else { Event::Reused });
         self.subscribe(k, table);
         if !is_new {
+            self.has_merged = true;
             return Ok(());
         }
         self.here.trail = Trail::NONE;
         self.here.world = self.world_for(&call);
         self.here.history = History::EMPTY;
-        self.run(&Cont::new(Next::Return(table), k.0.demand, k.0.wanted.clone()), call, Value::VOID)
+        self.run(
+            &Cont::new(Next::Return(table), k.0.demand, k.0.wanted.clone(), reads_world),
+            call,
+            Value::VOID,
+        )
     }
 
     /// A call that is not a tail call, of a function that needs no table to end. It gets one unless
@@ -224,8 +235,9 @@ impl Search {
     }
 
     pub(super) fn key(&self, k: &Cont, state: State, setting: Setting, wanted: Wanted) -> Key {
-        let context = context_of(&self.world_for(&state), state.purity);
-        Key { plan: state.plan(k.0.demand), state, setting, wanted, context }
+        let context = self.context_in(&self.world_for(&state), state.purity());
+        let reads_world = state.worldly && k.0.reads_world && setting != Setting::Scope(Purpose::Probe);
+        Key { plan: state.plan(k.0.demand), state, setting, wanted, context, reads_world }
     }
 
     /// Code that reads no world variable runs in the empty world, so all worlds can share it.
@@ -303,8 +315,11 @@ impl Search {
         let (rank, history) = match self.tables.host(table) {
             Host::Caller(base) => (rank - base, self.here.history.clone()),
             Host::Scope(scope) => {
+                if !self[scope].keeps(&value) {
+                    return;
+                }
                 let shifted = self[scope].count_answer(rank);
-                if self[scope].is_closed() {
+                if self[scope].is_probe() {
                     (value, self.here.history) = (Value::VOID, History::EMPTY);
                 }
                 (shifted, self.here.history.less(rank - shifted))

@@ -9,6 +9,7 @@
 //! The idea is that of Eppstein, "Finding the k Shortest Paths", and of Huang and Chiang, "Better
 //! k-best Parsing".
 
+use super::changes::data_has_changed;
 use super::engine::{Task, Work};
 use super::merge::Arrival;
 use super::scopes::ScopeId;
@@ -17,6 +18,7 @@ use super::{Cont, History, Search};
 use crate::collector::holds;
 use crate::graph::plan::Plan;
 use crate::graph::{Rank, State};
+use crate::raise::Result;
 use crate::value::Value;
 
 /// The last mark on a task's way, if any.
@@ -61,6 +63,8 @@ struct Parked {
     value: Value,
     world: Value,
     history: History,
+    /// How often data had changed that the search has read.
+    changes: u64,
 }
 
 #[derive(Default)]
@@ -158,6 +162,7 @@ impl Search {
             value: value.clone(),
             world,
             history,
+            changes: self.changes(),
         };
         self.wait(mark, Some(Box::new(parked)));
     }
@@ -205,23 +210,27 @@ impl Search {
     }
 
     /// Takes up a later arrival, now that the answer it leads to is due.
-    pub(super) fn release(&mut self, id: ArrivalId) {
+    pub(super) fn release(&mut self, id: ArrivalId) -> Result<()> {
         let latecomer = &mut self.trails.latecomers[id.0 as usize];
         let (rank, trail, parked) = (latecomer.rank, latecomer.trail, latecomer.parked.take());
         self.trails.vacant.push(id);
         self.learn(trail, self.here.rank);
-        let Some(parked) = parked else { return };
-        let Parked { scope, mark, site, k, state, value, world, history } = *parked;
+        let Some(parked) = parked else { return Ok(()) };
+        let Parked { scope, mark, site, k, state, value, world, history, changes } = *parked;
+        if changes != self.changes() {
+            return Err(data_has_changed());
+        }
         self.here.history = history;
         (self.here.scope, self.here.rank, self.here.trail, self.here.world) = (scope, rank, mark, world);
         let plan = if state.is_some() { site } else { result_plan(&k) };
         if !self.is_new(Arrival { k: &k, state: state.as_ref(), value: &value }, plan, site) {
-            return;
+            return Ok(());
         }
         match state {
             Some(state) => self.wake(scope, rank, self.task(Work::Run(k, state, value))),
             None => self.append_result(&k, value),
         }
+        Ok(())
     }
 }
 

@@ -5,10 +5,11 @@
 //! by one variable is hashed in logarithmic time.
 //!
 //! ```text
-//! world ::= () | (#t (variable . value) …) | (world . world)
+//! world ::= () | (hash (variable . value) …) | (world . world)
 //! ```
 
 use super::cont::Next;
+use super::limits::whole;
 use super::scopes::Purpose;
 use super::{Cont, Search, Shared};
 use crate::graph::demand::Use;
@@ -27,7 +28,12 @@ impl Search {
         }
 
         self.run(
-            &Cont::new(Next::Remember { variable, then: k.clone() }, Demand::everything(), Wanted::default()),
+            &Cont::new(
+                Next::Remember { variable, then: k.clone() },
+                Demand::everything(),
+                Wanted::default(),
+                k.0.reads_world,
+            ),
             prior,
             Value::VOID,
         )
@@ -40,15 +46,9 @@ impl Search {
     /// Gives `k` the values of a ranking that reads the world and has side effects. Its table is found
     /// by the ranking's identity and holds whole values, so all consumers in one world share it.
     pub(super) fn once_in_each_world(&mut self, k: &Cont, ranking: Shared) -> Result<()> {
-        let k = self.bind(k, WHOLE.with([]));
+        let k = self.bind(k, WHOLE_IN_WORLD.with([]));
         self.open_scope(&k, CODE_OF.with([ranking.into()]), Purpose::Share);
         Ok(())
-    }
-
-    /// `body` as a ranking with a search of its own. If it reads the world, it starts in this one,
-    /// and each answer is a pair of a value and its world.
-    pub(super) fn search_apart(&self, body: State) -> Shared {
-        if body.worldly { Shared::in_world(body, self.here.world.clone()) } else { Shared::lazy(body) }
     }
 }
 
@@ -59,21 +59,20 @@ static CODE_OF: Block =
     })
     .in_world();
 
-static WHOLE: Block =
-    Block::built_in(Purity::Pure, &[("value", 1, &[Use::ALL])], |_, _, value| Ok(End::Pass(value)));
+static WHOLE_IN_WORLD: Block = whole().in_world();
 
 fn is_leaf(node: &Pair) -> bool {
-    node.car.is(&Value::TRUE)
+    node.car.as_small().is_some()
 }
 
 /// The value that `variable` has in `world`.
 pub(crate) fn find<'a>(mut world: &'a Value, variable: &Value) -> Option<&'a Value> {
-    let mut hash = variable.hash_in(Sense::State);
+    let mut hash = variable.hash_in(Sense::Key);
     loop {
         let node = world.as_pair()?;
         if is_leaf(node) {
             let mut entries = node.cdr.elements().filter_map(Value::as_pair);
-            return entries.find(|entry| entry.car.same(variable, Sense::State)).map(|entry| &entry.cdr);
+            return entries.find(|entry| entry.car.same(variable, Sense::Key)).map(|entry| &entry.cdr);
         }
         world = if hash & 1 == 0 { &node.car } else { &node.cdr };
         hash >>= 1;
@@ -82,7 +81,7 @@ pub(crate) fn find<'a>(mut world: &'a Value, variable: &Value) -> Option<&'a Val
 
 /// `world`, and `variable` with this value.
 pub(crate) fn extend(world: &Value, variable: &Value, value: &Value) -> Value {
-    insert(world, variable.hash_in(Sense::State), 0, Value::cons(variable.clone(), value.clone()))
+    insert(world, variable.hash_in(Sense::Key), 0, Value::cons(variable.clone(), value.clone()))
 }
 
 /// Shows each pair of a variable and its value.
@@ -95,13 +94,12 @@ pub(crate) fn each_entry<'a>(world: &'a Value, visit: &mut impl FnMut(&'a Value)
 }
 
 fn insert(world: &Value, hash: u32, depth: u32, entry: Value) -> Value {
-    let Some(node) = world.as_pair() else { return Value::list([Value::TRUE, entry]) };
+    let Some(node) = world.as_pair() else { return Value::list([u64::from(hash).into(), entry]) };
     let goes_left = |hash: u32| hash >> depth & 1 == 0;
-    let (left, right) = if is_leaf(node) {
-        let first = node.cdr.elements().find_map(Value::as_pair).expect("a leaf has an entry");
-        match first.car.hash_in(Sense::State) {
+    let (left, right) = if let Some(resident) = node.car.as_small() {
+        match resident as u32 {
             resident if resident == hash => {
-                return Value::cons(Value::TRUE, Value::cons(entry, node.cdr.clone()));
+                return Value::cons(node.car.clone(), Value::cons(entry, node.cdr.clone()));
             }
             resident if goes_left(resident) => (world, const { &Value::NULL }),
             _ => (const { &Value::NULL }, world),

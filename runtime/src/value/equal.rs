@@ -5,6 +5,7 @@ use std::any::Any;
 use rustc_hash::FxHashSet;
 
 use super::hash::remembered;
+use super::watch::is_recording;
 use super::{Equivalence, Store, Str, Table, Value, View};
 use crate::library::bytes::Bytes;
 use crate::stack::check_stack;
@@ -19,8 +20,11 @@ const UNWATCHED: usize = 1000;
 pub enum Sense {
     /// Scheme's `equal?`.
     Equal,
-    /// No code can tell them apart, now or later. Data that can change is compared by identity,
-    /// and procedures by their code and what they captured.
+    /// That of the arguments of a world variable: `equal?`, but procedures as for `State`.
+    Key,
+    /// No code can tell them apart, now or later. Data that can change, or that the program tells
+    /// apart, is compared by identity. Procedures, and the rankings on a cycle, are compared by their
+    /// code and what they captured.
     State,
 }
 
@@ -28,11 +32,17 @@ impl Value {
     /// Scheme's `eq?`.
     #[inline]
     pub fn is_eq(&self, other: &Self) -> bool {
-        self.is(other) || (self.bits() | other.bits()) & 0b111 == 0 && self.is_same_procedure(other)
+        if (self.bits() | other.bits()) & 0b111 == 0 { self.is_same_object(other) } else { self.is(other) }
+    }
+
+    #[inline(never)]
+    fn is_same_object(&self, other: &Self) -> bool {
+        self.note_identity_test(other);
+        self.is(other) || self.is_same_procedure(other)
     }
 
     /// A local recursive procedure is built anew where it names itself, so that it needs no cycle.
-    #[inline(never)]
+    #[inline]
     fn is_same_procedure(&self, other: &Self) -> bool {
         let (Some(a), Some(b)) = (self.as_procedure(), other.as_procedure()) else { return false };
         a.rebuilt && std::ptr::eq(**a, **b) && a.fields().iter().zip(b.fields()).all(|(x, y)| x.is(y))
@@ -41,17 +51,16 @@ impl Value {
     /// Scheme's `eqv?`.
     #[inline]
     pub fn is_eqv(&self, other: &Self) -> bool {
-        self.is(other) || (self.bits() | other.bits()) & 1 == 0 && self.is_same_number_or_procedure(other)
+        self.is_eq(other) || (self.bits() | other.bits()) & 1 == 0 && self.is_same_number(other)
     }
 
-    fn is_same_number_or_procedure(&self, other: &Self) -> bool {
-        self.is_same_procedure(other)
-            || match (self.view(), other.view()) {
-                (View::Float(x), View::Float(y)) => x.to_bits() == y.to_bits() || x.is_nan() && y.is_nan(),
-                (View::Big(m), View::Big(n)) => m == n,
-                (View::Ratio(p), View::Ratio(q)) => p.numer() == q.numer() && p.denom() == q.denom(),
-                _ => false,
-            }
+    fn is_same_number(&self, other: &Self) -> bool {
+        match (self.view(), other.view()) {
+            (View::Float(x), View::Float(y)) => x.to_bits() == y.to_bits() || x.is_nan() && y.is_nan(),
+            (View::Big(m), View::Big(n)) => m == n,
+            (View::Ratio(p), View::Ratio(q)) => p.numer() == q.numer() && p.denom() == q.denom(),
+            _ => false,
+        }
     }
 
     /// Whether the two are the same in the given sense.
@@ -82,6 +91,7 @@ impl Comparison {
     /// Compares two values that are not one word.
     fn run(a: &Value, b: &Value, sense: Sense) -> bool {
         if let (Some(s), Some(t)) = (a.get::<Str>(), b.get::<Str>()) {
+            sense.note_reads(a, b);
             return same_strings(s, t, sense);
         }
         if a.as_symbol().is_some() || a.as_char().is_some() {
@@ -120,6 +130,10 @@ impl Comparison {
     }
 
     fn compare_objects(&mut self, a: &Value, b: &Value, depth: u32) -> bool {
+        self.sense.note_reads(a, b);
+        if self.sense == Sense::State && !a.may_be_confused() {
+            return false;
+        }
         let by_identity = |store, mutable| self.sense.is_by_identity(store, mutable);
         match (a.view(), b.view()) {
             (View::Str(s), View::Str(t)) => same_strings(s, t, self.sense),
@@ -147,6 +161,7 @@ impl Comparison {
             (View::Procedure(f), View::Procedure(g)) if self.sense == Sense::State => {
                 std::ptr::eq(*f.head, *g.head) && self.compare_all(f.fields, g.fields, depth)
             }
+            (View::Procedure(_), View::Procedure(_)) if self.sense == Sense::Key => a.same(b, Sense::State),
             (View::Opaque(x), View::Opaque(y)) => match (a.as_opaque::<Bytes>(), b.as_opaque::<Bytes>()) {
                 (Some(s), Some(t)) => !by_identity(Store::Strings, true) && *s.get() == *t.get(),
                 _ => {
@@ -154,7 +169,12 @@ impl Comparison {
                         && x.content().zip(y.content()).is_some_and(|(p, q)| p.same(&q, Sense::State))
                 }
             },
-            _ => a.is_eqv(b),
+            (View::Internal, View::Internal) => {
+                self.sense == Sense::State
+                    && a.same_recurrence(b)
+                        .is_some_and(|(these, those)| self.compare_all(these, those, depth))
+            }
+            _ => a.is_same_procedure(b) || a.is_same_number(b),
         }
     }
 
@@ -189,6 +209,13 @@ impl Comparison {
 }
 
 impl Sense {
+    #[inline]
+    fn note_reads(self, a: &Value, b: &Value) {
+        if is_recording() && self != Self::State {
+            [a, b].into_iter().for_each(Value::note_if_changeable);
+        }
+    }
+
     fn is_by_identity(self, store: Store, mutable: bool) -> bool {
         self == Self::State && mutable && store.can_change()
     }

@@ -11,7 +11,8 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use rustc_hash::FxBuildHasher;
 
-use super::{Sense, Store, Table, Value, View};
+use super::watch::note_read;
+use super::{Sense, Table, Value, View};
 use crate::library::bytes::Bytes;
 
 /// Pairs nested no deeper than this are hashed without a work list.
@@ -24,6 +25,7 @@ const PAIR: u32 = 1;
 const VECTOR: u32 = 2;
 const BOX: u32 = 3;
 const TABLE: u32 = 4;
+const RANKING: u32 = 5;
 
 thread_local! {
     static SERIAL: Cell<u64> = const { Cell::new(0) };
@@ -125,8 +127,8 @@ fn of_any(value: &Value, sense: Sense) -> u32 {
             }
             continue;
         }
-        // A procedure hashes what can change by identity, which lasts.
-        let lasting = visit.lasting || visit.value.as_procedure().is_some();
+        // A procedure or a ranking hashes what can change by identity, which lasts.
+        let lasting = visit.lasting || visit.value.as_procedure().is_some() || visit.value.is_ranking();
         if lasting && let Some(cache) = visit.value.hash_cache() {
             cache.set(visit.hash);
         }
@@ -140,14 +142,10 @@ fn of_any(value: &Value, sense: Sense) -> u32 {
 impl Visit {
     fn start(value: Value, mut sense: Sense, mut changeable: u32) -> Self {
         let view = value.view();
-        let can_change = match &view {
-            View::Str(string) => string.mutable && Store::Strings.can_change(),
-            View::Vector(vector) => vector.mutable && Store::Vectors.can_change(),
-            View::Box(boxed) => boxed.mutable && Store::Boxes.can_change(),
-            View::Table(table) => table.is_mutable() && Store::Tables.can_change(),
-            View::Opaque(_) => value.as_opaque::<Bytes>().is_some() && Store::Strings.can_change(),
-            _ => false,
-        };
+        let can_change = value.can_change();
+        if can_change && sense != Sense::State {
+            note_read(&value);
+        }
         changeable += u32::from(can_change);
         let too_deep = can_change && changeable > CHANGEABLE_DEPTH;
         let mut entries = Vec::new();
@@ -164,6 +162,10 @@ impl Visit {
             View::Procedure(procedure) => {
                 sense = Sense::State;
                 (of_rust(procedure.head.name), procedure.fields.len())
+            }
+            View::Internal if value.recurring_code().is_some() => {
+                sense = Sense::State;
+                (RANKING, value.recurring_code().map_or(0, |code| code.fields().len()))
             }
             View::Float(x) => (of_rust(x.to_bits()), 0),
             View::Big(n) => (of_rust(n), 0),
@@ -198,7 +200,7 @@ impl Visit {
             View::Box(boxed) => boxed.slot.get(),
             View::Struct(instance) => instance.fields[index].clone(),
             View::Procedure(procedure) => procedure.fields[index].clone(),
-            _ => unreachable!("only containers have parts"),
+            _ => self.value.recurring_code().expect("only containers have parts").fields()[index].clone(),
         }
     }
 }

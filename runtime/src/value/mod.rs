@@ -4,11 +4,13 @@ mod containers;
 mod convert;
 mod equal;
 mod hash;
+pub(crate) mod identity;
 mod list;
 mod mutation;
 mod structs;
 mod table;
 mod text;
+pub(crate) mod watch;
 
 use std::any::Any;
 use std::fmt;

@@ -2,6 +2,10 @@
 
 use std::cell::Cell;
 
+use super::watch::note_read;
+use super::{Value, View};
+use crate::library::bytes::Bytes;
+
 /// A kind of data that a program may change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Store {
@@ -26,6 +30,27 @@ impl Store {
     #[inline]
     pub fn can_change(self) -> bool {
         CHANGEABLE.get() & 1 << self as u8 != 0
+    }
+}
+
+impl Value {
+    /// Whether it is mutable data of a kind that the program changes.
+    pub(crate) fn can_change(&self) -> bool {
+        match self.view() {
+            View::Str(string) => string.mutable && Store::Strings.can_change(),
+            View::Vector(vector) => vector.mutable && Store::Vectors.can_change(),
+            View::Box(boxed) => boxed.mutable && Store::Boxes.can_change(),
+            View::Table(table) => table.is_mutable() && Store::Tables.can_change(),
+            View::Opaque(_) => Store::Strings.can_change() && self.as_opaque::<Bytes>().is_some(),
+            _ => false,
+        }
+    }
+
+    /// Tells the searches that are recording that this is read, if it can change.
+    pub(crate) fn note_if_changeable(&self) {
+        if self.can_change() {
+            note_read(self);
+        }
     }
 }
 

@@ -36,6 +36,7 @@ primitives!(
     fn filter_map(procedure: Procedure, list: List, lists: Rest) -> Result {
         let mut results = Few::new();
         map_into(&mut results, procedure, list, lists)?;
+        results.iter().try_for_each(|result| result.as_test().map(drop))?;
         results.retain(|result| result.is_true());
         Ok(to_list(results))
     }
@@ -82,7 +83,7 @@ primitives!(
     #[scheme("count", Pure)]
     fn count(test: Procedure, list: List, lists: Rest) -> Result<usize> {
         let mut count = 0;
-        each_row(list, lists, |row| test.call(row).map(|verdict| count += usize::from(verdict.is_true())))?;
+        each_row(list, lists, |row| test.test(row).map(|holds| count += usize::from(holds)))?;
         Ok(count)
     }
 
@@ -114,7 +115,10 @@ fn map_short(procedure: Procedure, list: List, room: usize) -> Result {
     if room == 0 {
         return map_buffered(procedure, list, &[]);
     }
-    Ok(Value::cons(procedure.call(&[&pair.car])?, map_short(procedure, List { value: &pair.cdr }, room - 1)?))
+    Ok(Value::cons(
+        procedure.value(&[&pair.car])?,
+        map_short(procedure, List { value: &pair.cdr }, room - 1)?,
+    ))
 }
 
 /// Out of line, so that a recursion through `map` does not carry the buffer in every frame.
@@ -127,7 +131,7 @@ fn map_buffered(procedure: Procedure, list: List, lists: Rest) -> Result {
 
 #[inline]
 fn map_into(results: &mut Few<Value>, procedure: Procedure, list: List, lists: Rest) -> Result<()> {
-    each_row(list, lists, |row| procedure.call(row).map(|result| results.push(result)))
+    each_row(list, lists, |row| procedure.value(row).map(|result| results.push(result)))
 }
 
 /// The first result of `test` whose truth is `decisive`, or else the last.
@@ -135,7 +139,7 @@ fn first_verdict(decisive: bool, test: Procedure, list: List, lists: Rest) -> Re
     let mut verdict = Value::from(!decisive);
     rows_until(list, lists, |row| {
         verdict = test.call(row)?;
-        Ok(if verdict.is_true() == decisive { Break(()) } else { Continue(()) })
+        Ok(if verdict.as_test()? == decisive { Break(()) } else { Continue(()) })
     })?;
     Ok(verdict)
 }
@@ -143,7 +147,7 @@ fn first_verdict(decisive: bool, test: Procedure, list: List, lists: Rest) -> Re
 #[inline]
 fn step(combine: Procedure, row: Rest, so_far: &Value) -> Result {
     match *row {
-        [element] => combine.call(&[element, so_far]),
-        _ => combine.call(&row.iter().copied().chain([so_far]).collect::<Few<_>>()),
+        [element] => combine.value(&[element, so_far]),
+        _ => combine.value(&row.iter().copied().chain([so_far]).collect::<Few<_>>()),
     }
 }

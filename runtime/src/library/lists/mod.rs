@@ -50,7 +50,7 @@ pub(crate) fn tabulate(length: usize, element: Procedure) -> Result<Vec<Value>> 
     check_length(length)?;
     let mut elements = Vec::with_capacity(length);
     for index in 0..length as i64 {
-        elements.push(element.call(&[&Value::small(index)])?);
+        elements.push(element.value(&[&Value::small(index)])?);
     }
     Ok(elements)
 }

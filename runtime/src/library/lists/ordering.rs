@@ -45,7 +45,7 @@ primitives!(
         let mut classes = Classes::new(same.unwrap_or_default(), list);
         let mut groups: Vec<Vec<Value>> = Vec::new();
         for element in list {
-            match classes.find_or_add(key.call(&[element])?)? {
+            match classes.find_or_add(key.value(&[element])?)? {
                 Some(class) => groups[class].push(element.clone()),
                 None => groups.push(vec![element.clone()]),
             }
@@ -98,7 +98,7 @@ fn is_sorted(list: List, less: Procedure, key: Key) -> Result<bool> {
         return Ok(false);
     }
     for (earlier, later) in list.into_iter().zip(list.into_iter().skip(1)) {
-        if less.call(&[later, earlier])?.is_true() {
+        if less.test(&[later, earlier])? {
             return Ok(false);
         }
     }
@@ -115,7 +115,7 @@ pub(crate) fn sorted(
     if elements.len() > 1 {
         let keys: Few<Value> = elements.iter().map(|element| key.of(element)).collect::<Result<_>>()?;
         let keys = keys.as_slice();
-        let less = |a: usize, b: usize| Ok(less.call(&[&keys[a], &keys[b]])?.is_true());
+        let less = |a: usize, b: usize| less.test(&[&keys[a], &keys[b]]);
         merge_sort(&mut order, &mut Few::new(), &less)?;
     }
     Ok(order.into_iter().map(|at| elements[at].clone()))

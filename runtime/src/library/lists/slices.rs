@@ -115,7 +115,7 @@ primitives!(
     #[scheme("list-update", Pure)]
     fn list_update(list: &Value, index: usize, update: Procedure) -> Result {
         let pair = pair_at(list, index)?;
-        Ok(copy_onto(list, index, Value::cons(update.call(&[&pair.car])?, pair.cdr.clone())))
+        Ok(copy_onto(list, index, Value::cons(update.value(&[&pair.car])?, pair.cdr.clone())))
     }
 
     /// The first `count` elements.

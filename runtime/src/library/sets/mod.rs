@@ -240,7 +240,7 @@ primitives!(
     /// A list of what `procedure` gives for each member.
     #[scheme("set-map", Pure)]
     fn map(set: Set, procedure: Procedure) -> Result {
-        Ok(set.list(set.members().iter().map(|member| procedure.call(&[member])).collect::<Result<_>>()?))
+        Ok(set.list(set.members().iter().map(|member| procedure.value(&[member])).collect::<Result<_>>()?))
     }
 
     /// Calls `procedure` with each member.

@@ -67,6 +67,11 @@ primitives!(
     }
 );
 
+/// What a cell holds, for code that is judged by what it can reach.
+pub fn cell_content(cell: usize) -> Value {
+    content(cell).unwrap_or(Value::UNDEFINED)
+}
+
 /// The values of all variables.
 pub(super) fn cell_contents() -> Vec<Value> {
     CELLS.with_borrow(|cells| cells.values().cloned().collect())

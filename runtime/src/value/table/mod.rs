@@ -48,6 +48,7 @@ impl Equivalence {
         } else if self == Self::Equal || key.as_procedure().is_some() || !self.uses_address(key) {
             key.hash_in(Sense::Equal)
         } else {
+            key.tell_apart();
             mix(0, key.bits() as u64)
         }
     }
