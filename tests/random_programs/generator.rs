@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::grammar::{Grammar, Rule, SCOPE_WEIGHT};
 
 /// What starts the suffix of each name that a program binds.
-pub const SUFFIX: char = '^';
+const SUFFIX: char = '^';
 const DEPTH: i32 = 4;
 
 /// A piece of a program: the text of a rule, with a term in each hole.
@@ -89,12 +89,12 @@ impl<'a> Generator<'a> {
         self.fill(rule, sort, scope, |generator, words, scope| {
             let inner = words[0].as_str();
             // Plain values stay small, and a definition leaves its depth to what uses it.
-            let depth = match inner {
-                "case" => depth,
-                _ if words.iter().any(|word| word == "shallow") => depth.min(1) - 1,
-                _ if inner.ends_with('*') && rule.defines() && inner != sort => depth.min(3) - 1,
-                _ if inner.ends_with('*') => depth - 1,
-                _ => depth.min(grammar.nesting) - 1,
+            let depth = match () {
+                () if inner == "case" || words.iter().any(|word| word == "deep") => depth,
+                () if words.iter().any(|word| word == "shallow") => depth.min(1) - 1,
+                () if inner.ends_with('*') && rule.defines() && inner != sort => depth.min(3) - 1,
+                () if inner.ends_with('*') => depth - 1,
+                () => depth.min(grammar.nesting) - 1,
             };
             generator.term(inner, scope, depth)
         })
@@ -166,6 +166,16 @@ impl Term {
     /// The length of its text.
     pub fn size(&self) -> usize {
         self.text.iter().map(String::len).chain(self.holes.iter().map(Self::size)).sum()
+    }
+
+    /// The text of each of its top-level forms, which have no bracket inside a string.
+    pub fn forms(&self) -> Vec<String> {
+        let mut depth = 0;
+        let ends_form = |letter| {
+            depth += i32::from(letter == '(') - i32::from(letter == ')');
+            letter == ')' && depth == 0
+        };
+        self.to_string().split_inclusive(ends_form).map(|form| form.trim().to_owned()).collect()
     }
 
     /// The most holes that it or a term inside it has.

@@ -14,8 +14,8 @@
 //!
 //! `<SORT …>` is a hole. Inside it, `x:A` puts the variable `%x` in scope, and a bare word the
 //! indented rule of that name. Each use of a rule has its own `%names`. An indented rule's own
-//! are `%%names`. A hole that says `shallow` gets a small term. The first rule of a sort is the
-//! simplest, and is what shrinking aims for.
+//! are `%%names`. A hole that says `shallow` gets a small term, and one that says `deep` may get one
+//! as large as its rule could be. The first rule of a sort is the simplest, and is what shrinking aims for.
 //!
 //! `{30 text}` is 30 copies of the text. In each, `@` is its number, from 1, and `~` the one before.
 //!

@@ -1,4 +1,5 @@
 ;; What the programs of plain.txt and mixed.txt use. Racket and rksc both run it.
+(struct rec (at log) #:transparent)
 (struct tagged rec (tag) #:transparent)
 (struct cell (content) #:mutable)
 (struct mishap exn:fail (payload))
@@ -20,6 +21,10 @@
   (with-handlers ([(lambda (raised) #t) (lambda (raised) (printf "! ~s\n" (kind raised)))])
     (let ([value (compute)]) (printf "= ~s ~v\n" value value))))
 (define-syntax-rule (show answer) (report (lambda () answer)))
+(define (print-rows rows)
+  (for-each (lambda (row) (displayln (string-replace (format "~s ~s" (cdr row) (car row)) "\n" "\\n"))) rows)
+  (displayln "end"))
+(define-syntax-rule (show-rows ranking) (print-rows (rf->assoc ranking)))
 (define (note value) (printf "[~s]" value) value)
 
 (define veils (vector (lambda (compute) (compute))))
