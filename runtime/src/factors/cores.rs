@@ -188,7 +188,7 @@ impl Cores {
             let weights = self.penalties.iter().map(|penalty| penalty.weight);
             let floor = self.lower + weights.filter(|&weight| weight > 0.0).fold(IMPOSSIBLE, f64::min);
             let clause = self.encoding.unlike(&self.projected, &self.states);
-            self.solver.add(&clause);
+            self.solver.exclude(&clause);
             if bound < floor || self.streak >= LONG_STREAK {
                 let solver = self.solver.committed();
                 let is_open = |&variable: &u32| !solver.holds(self.encoding.literal(variable, &self.states));
@@ -203,7 +203,7 @@ impl Cores {
         } else if let Verdict::Satisfied = ties.solver.solve(meter)? {
             self.encoding.read(&ties.solver, &mut self.states);
             let clause = self.encoding.unlike(&ties.open, &self.states);
-            ties.solver.add(&clause);
+            ties.solver.exclude(&clause);
             ties.clauses.push(clause);
             return Ok(Some(Step::Found(self.lower)));
         } else if ties.floor == IMPOSSIBLE {

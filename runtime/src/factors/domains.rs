@@ -7,9 +7,10 @@
 //! Sets of states are interned, so that a shared table is examined once for each combination of sets.
 
 use std::collections::VecDeque;
+use std::hash::Hasher;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 
 use super::lists::{Lists, sort_by_number};
@@ -20,6 +21,8 @@ use super::{ANY, Factor, FactorGraph, Table};
 
 /// A variable with fewer states is not searched for interchangeable ones.
 const FEWEST_TO_MERGE: usize = 6;
+/// A table with more entries or rows is known by its address.
+const MOST_TO_COMPARE: usize = 32;
 
 /// A table, and the sets of states that its variables have left. Wider tables are not remembered.
 pub(super) type Key = [u32; KEY];
@@ -34,6 +37,16 @@ struct Facts {
 }
 
 impl Facts {
+    fn of(table: &Table) -> Self {
+        let (stored, hard) = match table {
+            Table::Dense(costs) => (costs.len(), costs.contains(&IMPOSSIBLE)),
+            Table::Sparse { rows, default } => {
+                (rows.len(), *default == IMPOSSIBLE || rows.iter().any(|row| row.cost == IMPOSSIBLE))
+            }
+        };
+        Self { uses: 0, stored, hard }
+    }
+
     /// Whether it would cost more to cut this table down for each of its factors than to leave it whole.
     fn is_bulky(&self) -> bool {
         self.uses >= 16 && self.stored >= 256
@@ -86,29 +99,7 @@ impl<'a> Pruner<'a> {
         let whole: Vec<u32> = graph.sizes.iter().map(all).collect();
         domains.current = whole.clone();
 
-        let (mut facts, mut numbers) = (Vec::new(), FxHashMap::default());
-        let number = |factor: &Factor| {
-            let mut examine = || {
-                let (stored, hard) = match &*factor.table {
-                    Table::Dense(costs) => (costs.len(), costs.contains(&IMPOSSIBLE)),
-                    Table::Sparse { rows, default } => {
-                        (rows.len(), *default == IMPOSSIBLE || rows.iter().any(|row| row.cost == IMPOSSIBLE))
-                    }
-                };
-                facts.push(Facts { uses: 0, stored, hard });
-                facts.len() as u32 - 1
-            };
-            let number = match Rc::strong_count(&factor.table) {
-                1 => examine(),
-                _ => {
-                    let shape: Scope = factor.scope.iter().map(|&variable| graph.size(variable)).collect();
-                    *numbers.entry((Rc::as_ptr(&factor.table), shape)).or_insert_with(examine)
-                }
-            };
-            facts[number as usize].uses += 1;
-            number
-        };
-        let tables = graph.factors.iter().map(number).collect();
+        let (tables, facts) = distinct_tables(graph);
         let factors = graph.factors.iter().zip(0..);
         let pairs = factors.flat_map(|(factor, index)| factor.scope.iter().map(move |v| (v.0, index)));
         Self { graph, domains, whole, tables, facts, incidence: Lists::new(graph.sizes.len(), pairs) }
@@ -280,6 +271,40 @@ impl<'a> Pruner<'a> {
         }
         Ok(corrections)
     }
+}
+
+/// Gives factors one number if they have the same table, or equal small ones, over variables of the same sizes.
+fn distinct_tables(graph: &FactorGraph) -> (Vec<u32>, Vec<Facts>) {
+    let (mut facts, mut seen) = (Vec::new(), FxHashMap::<u64, (&Factor, u32)>::default());
+    let sizes =
+        |factor: &'_ Factor| factor.scope.iter().map(|&variable| graph.size(variable)).collect::<Scope>();
+    let mut numbers = Vec::with_capacity(graph.factors.len());
+    for factor in &graph.factors {
+        let (mut hasher, shape) = (FxHasher::default(), sizes(factor));
+        shape.iter().for_each(|&size| hasher.write_u32(size));
+        match &*factor.table {
+            Table::Dense(costs) if costs.len() <= MOST_TO_COMPARE => {
+                costs.iter().for_each(|cost| hasher.write_u64(cost.to_bits() >> 32))
+            }
+            Table::Sparse { rows, .. } if rows.len() <= MOST_TO_COMPARE => rows.iter().for_each(|row| {
+                row.states.iter().for_each(|&state| hasher.write_u32(state));
+                hasher.write_u64(row.cost.to_bits() >> 32);
+            }),
+            _ => hasher.write_usize(Rc::as_ptr(&factor.table) as usize),
+        }
+        let fresh = facts.len() as u32;
+        let (first, known) = *seen.entry(hasher.finish()).or_insert((factor, fresh));
+        let is_same = known != fresh
+            && (Rc::ptr_eq(&first.table, &factor.table) || first.table == factor.table)
+            && sizes(first) == shape;
+        if !is_same {
+            facts.push(Facts::of(&factor.table));
+        }
+        let number = if is_same { known } else { fresh };
+        facts[number as usize].uses += 1;
+        numbers.push(number);
+    }
+    (numbers, facts)
 }
 
 /// Sorts the states of one axis by the slice of the table that each selects. One class, which is large

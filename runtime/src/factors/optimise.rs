@@ -22,7 +22,7 @@ use super::solutions::{Enumerator, Step};
 use super::tree::Tree;
 
 /// Elimination that takes less work than this has no rivals.
-const QUICK: f64 = 1e6;
+const QUICK: f64 = 2e5;
 /// The work of the first turn, at least, and how it grows.
 const FIRST_BUDGET: f64 = 1e5;
 const GROWTH: f64 = 3.0;
@@ -52,9 +52,13 @@ pub(super) fn enumerator(
     let race = Race::new(problem, projected, 1.0, meter)?;
     match race.tree_to_eliminate(meter) {
         Some(tree) => eliminated(race.problem, tree, projected, meter),
-        None => {
-            Ok(Box::new(Wide { race, eliminated: None, given: FxHashSet::default(), states: Vec::new() }))
-        }
+        None => Ok(Box::new(Wide {
+            race,
+            eliminated: None,
+            first: Vec::new(),
+            given: FxHashSet::default(),
+            states: Vec::new(),
+        })),
     }
 }
 
@@ -154,7 +158,7 @@ impl Race {
 
     /// The work that is left to the other methods, before elimination takes over.
     fn allowance(&self, meter: &Meter) -> f64 {
-        match (meter.log.forced, &self.orders.best) {
+        match (meter.log.forced, self.orders.narrowest()) {
             (Some(Method::Elimination), _) => 0.0,
             (None, Some(tree)) if tree.entries <= meter.log.room => {
                 let worth = tree.work * self.passes;
@@ -166,7 +170,7 @@ impl Race {
 
     fn tree_to_eliminate(&self, meter: &mut Meter) -> Option<Rc<Tree>> {
         (self.allowance(meter) <= 0.0).then(|| self.orders.describe(&self.problem, meter.log))?;
-        self.orders.best.clone()
+        self.orders.narrowest().cloned()
     }
 
     /// Puts a request to the contenders until one answers it, or it is time to eliminate.
@@ -283,7 +287,9 @@ fn is_mostly_logical(problem: &Problem) -> bool {
 struct Wide {
     race: Race,
     eliminated: Option<Box<dyn Enumerator>>,
-    given: FxHashSet<Vec<u32>>,
+    /// The first assignment, and where each differs from it in the projection.
+    first: Vec<u32>,
+    given: FxHashSet<Vec<(usize, u32)>>,
     states: Vec<u32>,
 }
 
@@ -304,8 +310,16 @@ impl Enumerator for Wide {
             let Race { problem, projected, .. } = &self.race;
             match step {
                 Some(Step::Found(cost)) => {
-                    let projection = self.states.iter().zip(projected).filter(|(_, projected)| **projected);
-                    if self.given.insert(projection.map(|(&state, _)| state).collect()) {
+                    if self.first.is_empty() {
+                        self.first.clone_from(&self.states);
+                    }
+                    let changes = self
+                        .states
+                        .iter()
+                        .copied()
+                        .enumerate()
+                        .filter(|&(at, state)| state != self.first[at] && projected[at]);
+                    if self.given.insert(changes.collect()) {
                         return Ok(Step::Found(cost));
                     }
                 }

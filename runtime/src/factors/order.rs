@@ -3,7 +3,8 @@
 //! The trees that hang from the graph go first, leaf by leaf. The rest is ordered by min-fill (Kjærulff,
 //! "Triangulation of graphs", 1990): next is the variable whose neighbours lack the fewest edges among
 //! them. The counts are kept up to date edge by edge, so a sparse graph takes nearly linear time. While
-//! elimination would cost much more than ordering does, other weights and tie-breaks are tried.
+//! elimination would cost much more than ordering does, other weights and tie-breaks are tried, and a
+//! breadth-first order (Cuthill and McKee), which does better on lattices.
 
 use std::collections::BinaryHeap;
 use std::hash::BuildHasher;
@@ -11,7 +12,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::lists::{Cheapest, Lists};
+use super::lists::Lists;
 use super::meter::{Interrupt, Log, Meter, Outcome};
 use super::problem::Problem;
 use super::tree::Tree;
@@ -24,12 +25,15 @@ pub(super) fn narrow_tree(problem: &Problem, meter: &mut Meter) -> Outcome<Rc<Tr
     // An order that is somewhat too wide is finished, since another attempt may fit.
     orders.improve(problem, meter.log.room * 1e3, meter.log.room, meter)?;
     orders.describe(problem, meter.log);
-    orders.best.filter(|tree| tree.entries <= meter.log.room).ok_or(Interrupt::TooWide)
+    orders.narrowest().filter(|tree| tree.entries <= meter.log.room).cloned().ok_or(Interrupt::TooWide)
 }
 
 /// The attempts to order one problem.
 pub(super) struct Orders {
+    /// The best by min-fill.
     pub best: Option<Rc<Tree>>,
+    /// The breadth-first one, if it is cheaper. It is a path, and so of no use to search.
+    front: Option<Rc<Tree>>,
     /// The variables that go after all others. May be empty.
     late: Vec<bool>,
     attempts: u64,
@@ -40,7 +44,7 @@ pub(super) struct Orders {
 
 impl Orders {
     pub fn new(late: Vec<bool>) -> Self {
-        Self { best: None, late, attempts: 0, spent: 0.0, obstacle: None }
+        Self { best: None, front: None, late, attempts: 0, spent: 0.0, obstacle: None }
     }
 
     /// Looks for an order if there is none, and then for better ones while that pays and `effort` lasts.
@@ -48,10 +52,11 @@ impl Orders {
     pub fn improve(&mut self, problem: &Problem, most: f64, effort: f64, meter: &mut Meter) -> Outcome<()> {
         let (count, enough) = (problem.sizes.len(), self.spent + effort);
         let pays = |this: &Self| {
-            let dear = |best: &Rc<Tree>| best.work > 3.0 * this.spent * (1.0 + 1.0 / this.attempts as f64);
-            this.best
-                .as_ref()
-                .is_none_or(|best| this.attempts < MOST_ATTEMPTS && this.spent < enough && dear(best))
+            let is_dear = |tree: &Rc<Tree>| tree.work > 3.0 * this.spent * (1.0 + 1.0 / this.attempts as f64);
+            this.best.is_none()
+                || this.attempts < MOST_ATTEMPTS
+                    && this.spent < enough
+                    && this.narrowest().is_some_and(is_dear)
         };
         if !pays(self) {
             return Ok(());
@@ -72,23 +77,34 @@ impl Orders {
                     self.best =
                         self.best.take().filter(|best| best.work <= tree.work).or(Some(Rc::new(tree)));
                 }
-                Err(variable) if self.best.is_none() => {
+                Err(variable) => {
                     let node = &graph.nodes[variable as usize];
                     self.obstacle =
                         Some((variable, node.degree as usize, (node.bits + node.own_bits).exp2().round()));
-                    break;
                 }
-                Err(_) => {}
             }
             self.attempts += 1;
             self.spent += (meter.work() - start) as f64;
+            let work = self.best.as_ref().map_or(f64::INFINITY, |best| best.work);
+            if self.attempts == 1 && self.late.is_empty() && work > self.spent {
+                let order = front(&neighbours, count, peeled.clone());
+                self.front = Tree::within(problem, order, work.min(8.0 * meter.log.room)).map(Rc::new);
+            }
+            if self.best.is_none() {
+                break;
+            }
         }
         Ok(())
     }
 
+    /// The tree that is cheapest to eliminate.
+    pub fn narrowest(&self) -> Option<&Rc<Tree>> {
+        self.best.iter().chain(&self.front).min_by(|a, b| a.work.total_cmp(&b.work))
+    }
+
     /// Records the width of the best order, or of the one that was given up.
     pub fn describe(&self, problem: &Problem, log: &mut Log) {
-        if let Some(tree) = &self.best {
+        if let Some(tree) = self.narrowest() {
             tree.describe(problem, log);
         } else if let Some((variable, width, entries)) = self.obstacle {
             let term = problem.terms.iter().rfind(|term| term.scope.contains(&variable));
@@ -136,6 +152,29 @@ fn peel(neighbours: &Lists, count: usize, is_late: impl Fn(u32) -> bool) -> Vec<
     order
 }
 
+/// Completes `order` by a front that moves breadth first from one end of the graph to the other.
+fn front(neighbours: &Lists, count: usize, order: Vec<u32>) -> Vec<u32> {
+    let mut gone = vec![false; count];
+    order.iter().for_each(|&variable| gone[variable as usize] = true);
+    let from = |start: u32| {
+        let (mut seen, mut reached, mut next) = (gone.clone(), vec![start], 0);
+        seen[start as usize] = true;
+        while let Some(&variable) = reached.get(next) {
+            next += 1;
+            reached.extend(
+                neighbours
+                    .of(variable)
+                    .iter()
+                    .filter(|&&other| !std::mem::replace(&mut seen[other as usize], true)),
+            );
+        }
+        reached
+    };
+    let anywhere = gone.iter().position(|&gone| !gone).expect("some variable is left") as u32;
+    let far = (0..2).fold(anywhere, |start, _| from(start).pop().unwrap_or(start));
+    [order, from(far)].concat()
+}
+
 #[derive(Clone, Default)]
 struct Node {
     /// May still hold variables that are gone.
@@ -151,7 +190,7 @@ struct Node {
     /// The sum of the products of weights, over the pairs of neighbours that have no edge.
     fill: f64,
     /// The score under which it is in the heap. It is out of date while the node is `touched`.
-    score: f64,
+    score: f32,
     touched: bool,
 }
 
@@ -193,6 +232,7 @@ impl<'a> Graph<'a> {
             }
         }
         let most_bits = most.log2();
+        // The early variables and the late, each packed under its score so that the least comes first.
         let mut heaps = [BinaryHeap::new(), BinaryHeap::new()];
         loop {
             meter.spend(100 + 30 * self.touched.len())?;
@@ -204,12 +244,13 @@ impl<'a> Graph<'a> {
                 if score < node.score || node.score == 0.0 {
                     node.score = score;
                     let late = self.late.get(variable as usize).is_some_and(|&late| late);
-                    heaps[usize::from(late)].push(Cheapest(score, variable));
+                    heaps[usize::from(late)].push(u64::from(!score.to_bits()) << 32 | u64::from(variable));
                 }
             }
-            let Some(Cheapest(score, variable)) = heaps.iter_mut().find_map(BinaryHeap::pop) else {
+            let Some(top) = heaps.iter_mut().find_map(BinaryHeap::pop) else {
                 return Ok(Ok(order));
             };
+            let (score, variable) = (f32::from_bits(!(top >> 32) as u32), top as u32);
             let node = &self.nodes[variable as usize];
             if node.gone || node.score != score {
                 continue;
@@ -227,13 +268,13 @@ impl<'a> Graph<'a> {
     }
 
     /// Positive. The fill counts most, then the size of the message.
-    fn score(&self, variable: u32) -> f64 {
+    fn score(&self, variable: u32) -> f32 {
         let node = &self.nodes[variable as usize];
         let noise = match self.attempt {
             0 | 1 => 0.0,
             attempt => (FxBuildHasher.hash_one((attempt, variable)) % 1024) as f64 / 1024.0,
         };
-        (node.fill + 1.0) * (1.0 + noise / 2.0) + node.bits / 1024.0
+        ((node.fill + 1.0) * (1.0 + noise / 2.0) + node.bits / 128.0) as f32
     }
 
     fn touch(&mut self, variable: u32) {

@@ -164,6 +164,28 @@ impl Solver {
         }
     }
 
+    /// Adds a clause that the model just found fails, and keeps as much of that model as can stay.
+    pub fn exclude(&mut self, clause: &[Literal]) {
+        let level_of = |literal: &Literal| self.atoms[literal.atom()].level as usize;
+        let mut literals: Vec<Literal> =
+            clause.iter().copied().filter(|literal| level_of(literal) > 0).collect();
+        for place in 0..literals.len().min(2) {
+            let latest = (place..literals.len()).max_by_key(|&at| level_of(&literals[at]));
+            literals.swap(place, latest.unwrap_or(place));
+        }
+        self.work += 5 * clause.len();
+        match literals.first_chunk().map(|pair: &[Literal; 2]| pair.each_ref().map(level_of)) {
+            Some([last, second]) if last > 1 => {
+                self.backtrack(second.min(last - 1));
+                let reason = self.attach(&literals, 0);
+                if second < last {
+                    self.assign(literals[0], reason);
+                }
+            }
+            _ => self.add(&literals),
+        }
+    }
+
     /// After an interrupt, goes on where it was.
     pub fn solve(&mut self, meter: &mut Meter) -> Outcome<Verdict> {
         while !self.refuted {

@@ -23,6 +23,11 @@ pub(super) struct Tree {
 
 impl Tree {
     pub fn new(problem: &Problem, order: Vec<u32>) -> Self {
+        Self::within(problem, order, f64::INFINITY).expect("there is no limit")
+    }
+
+    /// Gives up once the work passes `most`.
+    pub fn within(problem: &Problem, order: Vec<u32>, most: f64) -> Option<Self> {
         let count = order.len();
         let mut positions = vec![0; count];
         order.iter().zip(0u32..).for_each(|(&variable, position)| positions[variable as usize] = position);
@@ -50,11 +55,14 @@ impl Tree {
             let volume = problem.volume(&separator);
             entries += volume;
             work += volume * (1.0 + density * problem.size(variable) as f64);
+            if work > most {
+                return None;
+            }
             separators[variable as usize] = separator;
         }
         let edges = order.iter().filter_map(|&child| Some((*separators[child as usize].first()?, child)));
         let children = Lists::new(count, edges);
-        Self { order, separators, terms, children, work, entries }
+        Some(Self { order, separators, terms, children, work, entries })
     }
 
     pub fn separator(&self, variable: u32) -> &[u32] {

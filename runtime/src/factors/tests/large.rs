@@ -245,6 +245,8 @@ fn ties_outside_the_projection_are_never_listed() {
 #[test]
 fn a_sum_that_is_too_wide_says_so() {
     let (mut graph, cells) = grid(12, 2, &mut Random(3));
+    graph.limit_memory(1 << 19);
+    assert!(graph.log_partition(&mut go_on).is_ok(), "a front is narrower than min-fill here");
     graph.limit_memory(1 << 15);
     let Err(Halt::TooWide(structure)) = graph.marginals(&cells, &mut go_on) else { panic!("it fits") };
     assert_eq!((structure.variables, structure.components), (144, 1));
@@ -262,4 +264,40 @@ fn a_stopped_search_has_bounds_and_an_assignment() {
         None => ControlFlow::Continue(()),
     };
     assert_eq!(graph.clone().into_solutions(&cells).next(IMPOSSIBLE, &mut pace), Err(Halt::Stopped));
+}
+
+#[test]
+fn listed_tables_and_diagrams_agree_with_the_same_tables_written_out() {
+    for (seed, _, _) in graphs(4) {
+        let (mut graph, random) = (FactorGraph::default(), &mut Random(seed));
+        let all: Vec<Variable> = (0..5).map(|_| graph.variable(10 + random.below(4))).collect();
+        let mut written = graph.clone();
+        for _ in 0..4 {
+            let mut scope = all.clone();
+            (0..2).for_each(|_| _ = scope.swap_remove(random.below(scope.len() as u32) as usize));
+            let shape: Vec<u32> = scope.iter().map(|&variable| graph.size(variable)).collect();
+            let table = random.table(&shape, 2);
+            let domains: Vec<Vec<u32>> = shape.iter().map(|&size| (0..size).collect()).collect();
+            let view = restrict::View {
+                table: &table,
+                sizes: shape.into(),
+                domains: domains.iter().map(|states| &states[..]).collect(),
+            };
+            add(&mut written, &scope, Table::Dense(view.dense()));
+            drop(view);
+            add(&mut graph, &scope, table);
+        }
+        let [got, right] = [&graph, &written].map(|graph| graph.marginals(&all, &mut go_on).unwrap());
+        assert_close(got.0, right.0, seed);
+        got.1
+            .concat()
+            .into_iter()
+            .zip(right.1.concat())
+            .for_each(|(got, right)| assert_close(got, right, seed));
+        let answers = |graph: &FactorGraph| {
+            (graph.min_marginals(&all[..1], &mut go_on), cheapest(graph, &all[1..], 9, IMPOSSIBLE).0)
+        };
+        let right = answers(&written);
+        variants(&graph).for_each(|(method, graph)| assert_eq!(answers(&graph), right, "{seed} {method:?}"));
+    }
 }
