@@ -245,8 +245,7 @@ fn ties_outside_the_projection_are_never_listed() {
 #[test]
 fn a_sum_that_is_too_wide_says_so() {
     let (mut graph, cells) = grid(12, 2, &mut Random(3));
-    graph.limit_memory(1 << 19);
-    assert!(graph.log_partition(&mut go_on).is_ok(), "a front is narrower than min-fill here");
+
     graph.limit_memory(1 << 15);
     let Err(Halt::TooWide(structure)) = graph.marginals(&cells, &mut go_on) else { panic!("it fits") };
     assert_eq!((structure.variables, structure.components), (144, 1));
@@ -300,4 +299,15 @@ fn listed_tables_and_diagrams_agree_with_the_same_tables_written_out() {
         let right = answers(&written);
         variants(&graph).for_each(|(method, graph)| assert_eq!(answers(&graph), right, "{seed} {method:?}"));
     }
+}
+
+#[test]
+fn a_lattice_is_as_wide_as_its_side() {
+    let mut width = 0;
+    let mut pace = |progress: &Progress| {
+        width = progress.structure.width;
+        ControlFlow::Continue(())
+    };
+    grid(13, 2, &mut Random(5)).0.log_partition(&mut pace).unwrap();
+    assert_eq!(width, 13);
 }
