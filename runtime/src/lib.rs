@@ -23,6 +23,7 @@ mod sums;
 pub mod value;
 
 pub use explain::{Exception, Explanation};
+pub use heap::Allocator;
 #[cfg(feature = "host")]
 pub use host::{Budget, Error, ErrorKind, FromValue, IntoValue, Pure, Ranked, Ranking, Symbol};
 pub use program::{server, session, settings};

@@ -14,12 +14,14 @@
 //! neither `Send` nor `Sync`.
 #![allow(unsafe_code)]
 
+mod allocator;
 mod lend;
 mod object;
 mod pool;
 mod slot;
 mod word;
 
+pub use allocator::Allocator;
 pub(crate) use lend::{lend_watch, with_borrowed_watch};
 pub use object::{Gc, Head, Object, Record, View};
 pub(crate) use pool::prepare_thread;

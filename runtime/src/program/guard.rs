@@ -5,7 +5,7 @@
 //! another thread ends the process instead. Nothing unwinds either way, so no handler can catch
 //! the stop and no time goes to freeing memory.
 
-use std::cell::LazyCell;
+use std::cell::{Cell, LazyCell};
 use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -40,6 +40,8 @@ enum Stop {
     Terminated,
     OutOfTime(Duration),
     OutOfMemory(Bytes),
+    /// The system would not give this much more memory.
+    Refused(Bytes),
 }
 
 static STOP: OnceLock<Stop> = OnceLock::new();
@@ -82,7 +84,9 @@ impl Guard {
             let stop = signalled()
                 .or_else(|| timeout.filter(|&limit| started.elapsed() >= limit).map(Stop::OutOfTime))
                 .or_else(|| max_memory.filter(|&limit| memory::used() > limit).map(Stop::OutOfMemory));
-            stop.into_iter().for_each(enforce);
+            if let Some(stop) = stop {
+                enforce(stop)
+            }
         };
         let mut line = StatusLine::new();
         let report = move || {
@@ -110,7 +114,16 @@ fn pulse(steps: u64, reached: Rank) {
     }
 }
 
-fn enforce(stop: Stop) {
+/// Stops the program, because the system has refused it a block of this size.
+#[cold]
+pub(crate) fn out_of_memory(bytes: usize) -> ! {
+    thread_local!(static WAS_REFUSED: Cell<bool> = const { Cell::new(false) });
+    let stop = Stop::Refused(Bytes(bytes as u64));
+    // A second refusal means that there is no room even for the last words.
+    if WAS_REFUSED.replace(true) { stop.ending(String::new()).exit_in_silence() } else { enforce(stop) }
+}
+
+fn enforce(stop: Stop) -> ! {
     STOP.get_or_init(|| stop);
     sleep(GRACE);
     if Builder::new().spawn(move || stop.conclude().exit()).is_err() {
@@ -124,7 +137,7 @@ impl Stop {
     fn ending(self, message: String) -> Ending {
         match self {
             Self::OutOfTime(_) => Ending::new(OUT_OF_TIME, message),
-            Self::OutOfMemory(_) => Ending::new(OUT_OF_MEMORY, message),
+            Self::OutOfMemory(_) | Self::Refused(_) => Ending::new(OUT_OF_MEMORY, message),
             Self::Interrupted => Ending::by_signal(SIGINT, message),
             Self::Terminated => Ending::by_signal(SIGTERM, message),
         }
@@ -144,6 +157,7 @@ impl Stop {
             Self::Terminated => "terminated".to_owned(),
             Self::OutOfTime(limit) => format!("the time limit of {} s is reached", limit.as_secs_f64()),
             Self::OutOfMemory(limit) => format!("the memory limit of {limit} is reached"),
+            Self::Refused(bytes) => format!("out of memory: the system refused {bytes} more"),
         };
         let mut message = format!("stopped: {reason}");
         if let Some(floor) = progress.floor {

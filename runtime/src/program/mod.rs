@@ -20,6 +20,7 @@ use crate::stack::on_large_stack;
 use ending::Ending;
 #[cfg(feature = "host")]
 pub(crate) use ending::report;
+pub(crate) use guard::out_of_memory;
 use guard::{Clock, Guard};
 use settings::Settings;
 pub use slots::Slots;
