@@ -8,9 +8,10 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 /// Each example, with the files of `examples/data` that are its arguments.
-const READERS: [(&str, &[&str]); 4] = [
+const READERS: [(&str, &[&str]); 5] = [
     ("diagnose", &["adder.bench", "adder.cases.json"]),
     ("bayes-net", &["garden.bif", "garden.cases.json"]),
+    ("repair", &["members.csv"]),
     ("spell", &["words.txt"]),
     ("citations", &["citations.txt"]),
 ];
@@ -61,6 +62,19 @@ fn a_network_gets_its_likeliest_explanations_and_impossible_evidence_none() {
     );
     assert_eq!(found[1]["top10_ranks"].as_array().map(Vec::len), Some(3));
     assert_eq!(found[2], json!({"assignments": [], "top10_ranks": []}));
+}
+
+#[test]
+fn a_table_gets_its_slips_and_gaps_repaired() {
+    let repaired = run("repair");
+    let changed: Vec<_> = repaired.lines().skip(1).filter(|row| !row.ends_with(',')).collect();
+    let expected = [
+        r#"Céline Roux,Marlwick,4410,"town was ""Marlwcik""""#,
+        r#"Dev Anand,Marlwick,4410,"postcode was ""4140""""#,
+        r#"Fay Moreno,Tarn Bridge,0725,"postcode was """"""#,
+        r#"Gus Holt,Tarn Bridge,0725,"town was ""Tarn bridge""""#,
+    ];
+    assert_eq!(changed, expected);
 }
 
 #[test]

@@ -78,6 +78,13 @@ impl Expander<'_> {
                 let var = self.bind_variable(name)?;
                 self.define(var, value, pending)?;
             }
+            Form::DefineChecked => {
+                let [name, original, value] = operands.exactly().ok_or_else(malformed)?;
+                let original = self.resolve(identifier(original)?);
+                let var = self.bind_variable(name)?;
+                self.originals.extend(original.and_then(|it| it.variable()).map(|original| (var, original)));
+                self.define(var, value.clone(), pending)?;
+            }
             Form::DefineValues => {
                 let [names, value] =
                     operands.exactly().filter(|[names, _]| names.is_list()).ok_or_else(malformed)?;

@@ -176,7 +176,7 @@ fn are_alike(a: &Formals, b: &Formals) -> bool {
 }
 
 impl Binding {
-    fn variable(&self) -> Option<Var> {
+    pub(super) fn variable(&self) -> Option<Var> {
         match self {
             Self::Variable(var) | Self::Inline(_, var) => Some(*var),
             Self::Primitive(_) | Self::Form(_) | Self::Macro(_) => None,

@@ -142,6 +142,7 @@ impl Expander<'_> {
             | Form::DefineValues
             | Form::DefineSyntax
             | Form::DefineSyntaxRule
+            | Form::DefineChecked
             | Form::DefineInline => {
                 self.errors.lost_definition = true;
                 return Err(Diagnostic::new(

@@ -74,8 +74,7 @@ forms! {
          `combine-in`, `file` and `submod`. The built-in libraries are accepted and never needed.";
     Provide "provide", "(provide name ...)",
         "Lets other files and Rust use the names. Takes `all-defined-out`, `all-from-out`, `rename-out`, \
-         `except-out`, `prefix-out`, `combine-out`, `struct-out` and `contract-out`, whose contracts \
-         are not checked.";
+         `except-out`, `prefix-out`, `combine-out`, `struct-out` and `contract-out`.";
     ModulePlus "module+", "(module+ name form ...)",
         "Adds to a submodule that sees the whole file. `rksc run` runs `main`, and `rksc test` runs `test`.";
     Module "module" | "module*", "(module name racket form ...)",
@@ -83,6 +82,8 @@ forms! {
 
     DefineInline "#%define-inline" | "define-inline", "(define-inline name (syntax-rules ...) value)",
         "Defines a variable whose calls are rewritten where one of the rules matches.";
+    DefineChecked "#%define-checked", "(#%define-checked name original value)",
+        "Like `define`, for a value that is the variable `original` under a contract.";
     WithNames "#%with-names", "(#%with-names ([name part ...] ...) form ...)",
         "Replaces each name by its parts joined, in the context of the first identifier among them.";
     Numbered "#%numbered", "(#%numbered (form ...) (then argument ...))",

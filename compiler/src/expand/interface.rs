@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::forms::Form;
 use super::module::{Interface, ModuleId};
-use super::scope::Binding;
+use super::scope::{Binding, built_in};
 use super::{Expander, Result, identifier, left_out};
 use crate::diagnostic::Diagnostic;
 use crate::read::{Context, Id, Name, Syntax};
@@ -177,13 +177,7 @@ impl Expander<'_> {
                 let [inner, outer] = clause.exactly().ok_or_else(malformed)?;
                 this.export_as(inner, outer)
             }),
-            "contract-out" => gather(operands, |clause| match (clause.head_name(), clause.split()) {
-                (Some("struct"), Some(([_, name, _], _))) => {
-                    this.struct_names(name.elements().next().unwrap_or(name))
-                }
-                (Some("rename"), Some(([_, inner, outer], _))) => this.export_as(inner, outer),
-                _ => clause.exactly().ok_or_else(malformed).and_then(|[name, _]| this.export_as(name, name)),
-            }),
+            "contract-out" => gather(operands, |clause| Ok(this.export_checked(clause))),
             "prefix-out" => {
                 let [prefix, inner] = operands.exactly().ok_or_else(malformed)?;
                 Ok(with_prefix(&identifier(prefix)?.name, this.export_set(inner)?))
@@ -197,6 +191,18 @@ impl Expander<'_> {
             }
             _ => Err(malformed()),
         })
+    }
+
+    /// Defines what a clause of `contract-out` offers, after all else in the module.
+    fn export_checked(&mut self, clause: &Syntax) -> Interface {
+        let form = Syntax::list([built_in("#%contract-out", clause.span), clause.clone()], clause.span);
+        let mut pending = Vec::new();
+        self.scan(&form, &mut pending);
+        for pending in pending {
+            let item = self.item(pending);
+            self.items.push(item);
+        }
+        self.exports()
     }
 
     fn export_as(&mut self, inner: &Syntax, outer: &Syntax) -> Result<Interface> {

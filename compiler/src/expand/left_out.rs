@@ -61,11 +61,11 @@ const FEATURES: &[Feature] = &[
         hint: "keep the two parts in a pair or a `struct`",
     },
     Feature {
-        title: "contracts",
-        names: "define/contract define-struct/contract with-contract provide/contract contract -> ->* ->i \
-                listof vectorof or/c and/c any/c",
+        title: "the rarer contracts",
+        names: "define-struct/contract struct/contract with-contract contract ->i ->d case-> struct/c struct/dc \
+                parameter/c sequence/c stream/c promise/c flat-rec-contract make-contract make-flat-contract",
         libraries: "",
-        hint: "use `define`, and check the arguments with `raise-argument-error`",
+        hint: "use `->`, `->*` or a predicate, with `define/contract` or `contract-out`",
     },
     Feature {
         title: "re-entrant and delimited continuations",

@@ -120,6 +120,8 @@ struct Expander<'a> {
     referenced: Vec<bool>,
     /// For a procedure defined with optional or keyword parameters, the one that does its work.
     cores: FxHashMap<Var, (Var, Rc<formals::Formals>)>,
+    /// For a variable that holds another under a contract, that other.
+    originals: FxHashMap<Var, Var>,
     /// The top-level items of the user's modules.
     items: Vec<Item>,
     errors: Errors,
@@ -168,6 +170,7 @@ impl<'a> Expander<'a> {
             variables: Vec::new(),
             referenced: Vec::new(),
             cores: FxHashMap::default(),
+            originals: FxHashMap::default(),
             items: Vec::new(),
             errors: Errors::default(),
             lookout: None,

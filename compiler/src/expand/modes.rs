@@ -1,8 +1,9 @@
 //! What each [`Mode`] makes of the main file: which submodules run, and what others can call.
 
 use super::module::ModuleId;
-use super::{Expander, Mode, Result, constant};
-use crate::ast::{Expr, Item, Kind, Var};
+use super::procedure::procedure;
+use super::{Expander, Mode, Result, call, constant};
+use crate::ast::{Clause, Expr, Item, Kind, Var};
 use crate::diagnostic::Diagnostic;
 use crate::read::{Context, Id, Name, Syntax};
 use crate::source::{FileId, Span};
@@ -71,12 +72,35 @@ impl Expander<'_> {
     }
 
     fn export(&mut self, name: &str, value: Expr) -> (String, Var) {
-        if let Kind::Var(var) = value.kind {
-            return (name.to_owned(), var);
-        }
+        let value = match value.kind {
+            Kind::Var(var) => match self.with_original_parameters(var) {
+                Some(procedure) => procedure,
+                None => return (name.to_owned(), var),
+            },
+            _ => value,
+        };
         let var = self.variable(name, value.span);
         self.items.push(Item::Define(var, value));
         (name.to_owned(), var)
+    }
+
+    /// For a procedure under a contract, one that calls it and has the parameters and the place of
+    /// the original, from which a host's function takes its own.
+    fn with_original_parameters(&mut self, checked: Var) -> Option<Expr> {
+        let original =
+            std::iter::successors(Some(checked), |var| self.originals.get(var).copied()).skip(1).last()?;
+        let names: Vec<_> = self.items.iter().find_map(|item| match item {
+            Item::Define(var, Expr { kind: Kind::Lambda(lambda), .. }) if *var == original => {
+                let [Clause { parameters, rest: None, .. }] = &lambda.clauses[..] else { return None };
+                Some(parameters.iter().map(|&parameter| self.name_of(parameter)).collect())
+            }
+            _ => None,
+        })?;
+        let span = self.variables[original.0 as usize].span;
+        let parameters: Vec<_> = names.iter().map(|name| self.variable(name, span)).collect();
+        let operands = parameters.iter().map(|&parameter| self.use_variable(parameter, span)).collect();
+        let body = call(self.use_variable(checked, span), operands, span);
+        Some(procedure(vec![Clause { parameters, rest: None, body }], span))
     }
 
     /// The procedure whose body is the whole of `module`, but for its `require` forms.

@@ -148,7 +148,7 @@ fn keyword_list<'a>(parameters: impl Iterator<Item = &'a Parameter>) -> Value {
     Value::list(parameters.filter_map(|parameter| parameter.keyword.clone()).collect::<Vec<_>>())
 }
 
-fn procedure(clauses: Vec<Clause>, span: Span) -> Expr {
+pub fn procedure(clauses: Vec<Clause>, span: Span) -> Expr {
     expr(Kind::Lambda(Lambda { name: None, clauses }), span)
 }
 

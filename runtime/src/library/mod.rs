@@ -7,8 +7,11 @@ mod callbacks;
 pub mod chars;
 pub mod checks;
 pub mod control;
+pub mod csv;
+pub mod dates;
 pub mod dicts;
 pub mod distributions;
+mod document;
 pub mod errors;
 pub mod exceptions;
 pub mod explanations;
@@ -17,6 +20,7 @@ pub mod guards;
 pub mod json;
 pub(crate) mod listing;
 pub mod lists;
+pub mod networks;
 pub mod numbers;
 pub mod numerals;
 pub mod pairs;
@@ -96,6 +100,9 @@ pub static FAMILIES: &[(&str, &[Primitive])] = &[
     ("Paths", paths::PRIMITIVES),
     ("JSON", json::PRIMITIVES),
     ("The server", server::PRIMITIVES),
+    ("Tables and networks in files", csv::PRIMITIVES),
+    ("Tables and networks in files", networks::PRIMITIVES),
+    ("Dates", dates::PRIMITIVES),
     ("The system", system::PRIMITIVES),
 ];
 

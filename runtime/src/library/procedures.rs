@@ -95,6 +95,12 @@ primitives!(
         Value::procedure(&WITH_KEYWORDS, captured)
     }
 
+    /// Whether `argument`, which a core has received, was not left out.
+    #[scheme("#%given?", Pure)]
+    fn is_given(argument: &Value) -> bool {
+        !argument.is(&Value::UNDEFINED)
+    }
+
     /// Whether `count` arguments are at least as many as `procedure` needs.
     #[scheme("#%enough-arguments?", Pure)]
     fn are_enough(procedure: &Value, count: usize) -> Result<bool> {
