@@ -31,6 +31,7 @@ const PROGRAM: &str = r#"
   [("gap") (pr (nrm 'near exc 7 (observe negative? (grow 0))))]
   [("spin") (displayln "spinning") (stubbornly (lambda () (spin 0)))]
   [("hoard") (stubbornly (lambda () (length (hoard '(0)))))]
+  [("vast") (displayln "so far") (stubbornly (lambda () (vector-length (make-vector 100000000 0))))]
   [("kinds") (pr (! (list 'a "b\n" 1.5 1/2 #t (void) (vector 1) (hash 'k '()) (set 2) '(1 . 2) +inf.0)))
              (pr (! (list (mark 1 2 'here) (secret 1) '#s(bare 1) (rf->assoc (nrm '(1 2) exc 'b)))))
              (pr (failure))
@@ -92,6 +93,21 @@ fn top_and_max_rank_choose_the_rows() {
     assert_eq!(rows(&["--top", "2"]), format!("{HEADING}0     0\n1     1\n...\n"));
     assert_eq!(rows(&["--top", "5", "--max-rank", "0"]), format!("{HEADING}0     0\n...\n"));
     assert!(rows(&["--max-rank", "12"]).ends_with("12    12\n...\n"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn memory_that_the_system_refuses_stops_the_program_and_loses_no_output() {
+    let folder = TempDir::new().unwrap();
+    let executable = folder.path().join("program");
+    ends_with(0, common::rksc().args(["build", "-e", PROGRAM, "-o"]).arg(&executable));
+    let mut limited = Command::new("sh");
+    let (stdout, stderr) =
+        ends_with(125, limited.args(["-c", "ulimit -v 700000; exec \"$0\" vast"]).arg(executable));
+    assert_eq!(
+        (&*stdout, &*stderr),
+        ("so far\n", "stopped: out of memory: the system refused 762 MiB more\n")
+    );
 }
 
 #[test]

@@ -58,7 +58,13 @@ pub fn generate(program: &Program, sources: &Sources, options: &Options) -> Modu
         Mode::Serve => Some(quote!(server)),
         Mode::Library | Mode::Expression { .. } => None,
     };
-    let main = runner.map(|runner| quote!(fn main() { ranked_runtime::#runner::main(program::start) }));
+    let main = runner.map(|runner| {
+        quote! {
+            #[global_allocator]
+            static ALLOCATOR: ranked_runtime::Allocator = ranked_runtime::Allocator;
+            fn main() { ranked_runtime::#runner::main(program::start) }
+        }
+    });
     // Lints pass over the output of a macro, and a crate that forbids one refuses even to allow it.
     let allowances = (!matches!(options.mode, Mode::Expression { .. })).then(|| quote! {
         #[allow(dead_code, unreachable_code, unreachable_patterns, unused_braces, unused_imports, unused_labels, unused_parens, unused_variables, clippy::all, clippy::pedantic, clippy::nursery)]
