@@ -18,6 +18,8 @@ use crate::raise::{Fault, Raise, Result};
 const ROUNDING: f64 = 1e-15;
 /// Rounding can make a critical cycle diverge, but only once the steps are smaller than this.
 const CRITICAL: f64 = 1e-6;
+/// An edge with a factor below this is rare: 1 less the others would give few of its digits.
+pub(super) const RARE: f64 = 1e-4;
 const MOST_NEWTON_STEPS: usize = 200;
 const MOST_SWEEPS: usize = 100_000;
 
@@ -42,10 +44,18 @@ pub(super) struct Cycle {
     monomials: Vec<Monomial>,
     /// The monomials of each, and whether the unknown is the reciprocal of their sum.
     equations: Vec<(std::ops::Range<usize>, bool)>,
+    /// For each unknown, the share of its weight that leaves the cycle by [rare](RARE) edges.
+    exits: Vec<Wide>,
 }
 
 impl Cycle {
-    pub(super) fn add_equation(&mut self, monomials: impl Iterator<Item = Monomial>, is_divisor: bool) {
+    pub(super) fn add_equation(
+        &mut self,
+        monomials: impl Iterator<Item = Monomial>,
+        is_divisor: bool,
+        exits: Wide,
+    ) {
+        self.exits.push(exits);
         let start = self.monomials.len();
         self.monomials.extend(monomials);
         self.equations.push((start..self.monomials.len(), is_divisor));
@@ -69,11 +79,14 @@ impl Cycle {
     fn newton(&self) -> Vec<Wide> {
         let mut point = vec![Wide::ZERO; self.equations.len()];
         let (mut left_over, mut last_step) = (self.part(0, &point), f64::INFINITY);
+        let is_linear = self.monomials.iter().all(|term| term.unknowns[1].is_none());
         for _ in 0..MOST_NEWTON_STEPS {
             if last_step <= ROUNDING || left_over.iter().all(|weight| weight.is_zero()) {
                 break;
             }
-            let step = match self.tangent(&point).solve(left_over) {
+            let tangent = self.tangent(&point);
+            let losses = is_linear.then(|| tangent.losses(&self.exits)).flatten();
+            let step = match tangent.solve(left_over, losses) {
                 Some(step) => step,
                 None if last_step <= CRITICAL => break,
                 None => return vec![Wide::INFINITE; point.len()],

@@ -14,10 +14,11 @@ use super::frontier::Runs;
 use super::tables::TableId;
 use crate::raise::Result;
 
-/// How many nodes deep a dive may go, with those inside it.
-const DEEPEST: u32 = 256;
-/// The steps between giving up and the next dive, which keep the waste small.
-const REST: u64 = 4 * DEEPEST as u64;
+/// How many nodes deep a dive may go at first, with those inside it.
+const DEEP: u32 = 256;
+/// That doubles, up to this, as long as each node of depth has taken only so many steps.
+const DEEPEST: u32 = 32 * DEEP;
+const STEPS_PER_NODE: u64 = 64;
 
 struct Dive {
     caller: Runs,
@@ -36,6 +37,9 @@ pub(super) struct Dives {
     dives: Vec<Dive>,
     /// The step before which none may begin.
     next_at: u64,
+    /// The step at which the outermost began, and how deep it may go.
+    began: u64,
+    reach: u32,
 }
 
 impl Dives {
@@ -52,6 +56,9 @@ impl Explorer {
         if self.steps_taken < self.dives.next_at {
             return self.read(&caller, table);
         }
+        if !self.dives.is_on() {
+            (self.dives.began, self.dives.reach) = (self.steps_taken, DEEP);
+        }
         self.dives.dives.push(Dive { caller, frame, mark, tasks: self.frontier.due_count(), oldest: table });
     }
 
@@ -65,15 +72,21 @@ impl Explorer {
     /// Gives up the dives if `runs` are too deep for them.
     #[inline]
     pub(super) fn check_depth(&mut self, runs: &Runs) {
-        if self.dives.dives.first().is_some_and(|dive| runs.depth > dive.caller.depth + DEEPEST) {
-            self.stop_diving();
+        let Dives { dives, began, reach, .. } = &mut self.dives;
+        if dives.first().is_some_and(|dive| runs.depth > dive.caller.depth + *reach) {
+            if *reach < DEEPEST && self.steps_taken - *began <= STEPS_PER_NODE * u64::from(*reach) {
+                *reach *= 2;
+            } else {
+                self.stop_diving();
+            }
         }
     }
 
     pub(super) fn stop_diving(&mut self) {
         let dives = std::mem::take(&mut self.dives.dives);
         let Some(outermost) = dives.first() else { return };
-        self.dives.next_at = self.steps_taken + REST;
+        // A rest between two tries keeps the waste small.
+        self.dives.next_at = self.steps_taken + 4 * u64::from(self.dives.reach);
         for task in self.frontier.take_due(outermost.tasks) {
             self.schedule(task.runs, task.work);
         }

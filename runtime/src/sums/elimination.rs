@@ -4,6 +4,9 @@
 //! An unknown that feeds itself by the factor a is worth 1 / (1 − a) of the rest, as a loop in a
 //! regular expression is a star. The next to go is the one that makes the fewest new entries
 //! (Markowitz), so a chain or a tree takes linear time.
+//!
+//! Where a is nearly 1, that subtraction loses its digits. In a Markov chain 1 − a is also the sum of
+//! all that leaves the unknown, which loses none (Grassmann, Taksar and Heyman).
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -43,8 +46,28 @@ impl Linear {
         linear
     }
 
+    /// For each unknown, the share of its weight that reaches no unknown, unless some gains weight.
+    /// Where that is within rounding of its `exits`, it is taken to be just those.
+    pub(super) fn losses(&self, exits: &[Wide]) -> Option<Vec<Wide>> {
+        let mut losses = vec![1.0; exits.len()];
+        self.rows
+            .iter()
+            .flatten()
+            .for_each(|&(source, coefficient)| losses[source as usize] -= coefficient.get());
+        let loss = |(loss, (&exit, &uses)): (f64, (&Wide, &u32))| match loss {
+            _ if (loss - exit.get()).abs() <= LEAST_LOSS * f64::from(uses) => Some(exit),
+            0.0.. => Some(Wide::new(loss)),
+            _ => None,
+        };
+        losses.into_iter().zip(exits.iter().zip(&self.uses)).map(loss).collect()
+    }
+
     /// The least solution for the `constants` b, unless it is infinite.
-    pub(super) fn solve(mut self, mut constants: Vec<Wide>) -> Option<Vec<Wide>> {
+    pub(super) fn solve(
+        mut self,
+        mut constants: Vec<Wide>,
+        mut losses: Option<Vec<Wide>>,
+    ) -> Option<Vec<Wide>> {
         let count = constants.len();
         let mut queue: BinaryHeap<_> = (0..count as u32).map(|unknown| self.candidate(unknown)).collect();
         let (mut order, mut is_gone) = (Vec::with_capacity(count), vec![false; count]);
@@ -55,20 +78,28 @@ impl Linear {
             }
             is_gone[at] = true;
             order.push(at);
-            let loss = 1.0 - self.remove(unknown, unknown).get();
-            if loss < LEAST_LOSS || constants[at].is_infinite() {
+            let own_share = self.remove(unknown, unknown);
+            let users =
+                std::mem::take(&mut self.users[at]).into_iter().filter(|&user| !is_gone[user as usize]);
+            let shares: Vec<_> = users.map(|user| (user, self.remove(user, unknown))).collect();
+            let leaving = match (&losses, 1.0 - own_share.get()) {
+                (Some(losses), _) => losses[at] + shares.iter().map(|&(_, share)| share).sum(),
+                (None, ..LEAST_LOSS) => Wide::ZERO,
+                (None, rest) => Wide::new(rest),
+            };
+            if leaving.is_zero() || constants[at].is_infinite() {
                 return None;
             }
-            let (star, mut row) = (Wide::new(1.0 / loss), std::mem::take(&mut self.rows[at]));
+            let (star, mut row) = (Wide::ONE / leaving, std::mem::take(&mut self.rows[at]));
             constants[at] = constants[at] * star;
             for (source, coefficient) in &mut row {
                 *coefficient = *coefficient * star;
                 self.uses[*source as usize] -= 1;
+                if let Some(losses) = &mut losses {
+                    losses[*source as usize] = losses[*source as usize] + *coefficient * losses[at];
+                }
             }
-            for user in
-                std::mem::take(&mut self.users[at]).into_iter().filter(|&user| !is_gone[user as usize])
-            {
-                let share = self.remove(user, unknown);
+            for (user, share) in shares {
                 self.add(user, row.iter().map(|&(source, coefficient)| (source, share * coefficient)));
                 constants[user as usize] = constants[user as usize] + share * constants[at];
                 queue.push(self.candidate(user));

@@ -10,10 +10,12 @@
 //! They are solved by strongly connected components (Tarjan), sources first, and only as far as they
 //! bear on the nodes that are asked for. So a cycle that no run leaves is never solved at all.
 
+use std::cell::OnceCell;
+
 use smallvec::SmallVec;
 
 use super::Wide;
-use super::cycles::{Cycle, Monomial};
+use super::cycles::{Cycle, Monomial, RARE};
 use crate::raise::Result;
 
 /// How the weights of alternatives combine.
@@ -100,6 +102,8 @@ struct Walk {
     places: Vec<u32>,
     unsolved: Vec<Node>,
     path: Vec<Visit>,
+    /// The source, the target and the factor of each rare edge with one source, in order.
+    rare_edges: OnceCell<Vec<(Node, Node, Wide)>>,
 }
 
 const UNSEEN: u32 = u32::MAX - 1;
@@ -193,6 +197,7 @@ impl Equations {
     /// Makes the weights of `targets` exact, and of their sources, given those from before `mark`.
     pub(super) fn solve(&mut self, mark: Mark, targets: impl Iterator<Item = Node>) -> Result<()> {
         let mut walk = std::mem::take(&mut self.walk);
+        walk.rare_edges.take();
         walk.places.clear();
         walk.places.resize(self.nodes.len() - mark.0, UNSEEN);
         for target in targets {
@@ -236,6 +241,19 @@ impl Equations {
         }
     }
 
+    fn rare_edges(&self, mark: Mark) -> Vec<(Node, Node, Wide)> {
+        let mut rare = Vec::new();
+        for (target, vertex) in (mark.0 as u32..).map(Node).zip(&self.nodes[mark.0..]) {
+            let edges = vertex
+                .edges
+                .iter()
+                .filter(|term| term.sources[1] == Node::START && term.factor < Wide::new(RARE));
+            rare.extend(edges.map(|term| (term.sources[0], target, term.factor)));
+        }
+        rare.sort_by_key(|edge| edge.0);
+        rare
+    }
+
     /// Solves the component that is unsolved from the place `first` on.
     fn solve_cycle(&mut self, first: u32, mark: Mark, walk: &Walk) -> Result<()> {
         let members = &walk.unsolved[first as usize..];
@@ -249,10 +267,14 @@ impl Equations {
             }
             monomial
         };
+        let rare_edges = walk.rare_edges.get_or_init(|| self.rare_edges(mark));
+        let is_member = |node| (first..UNSEEN).contains(&walk.place(node, mark));
         let mut cycle = Cycle::default();
         for &member in members {
-            cycle
-                .add_equation(self.nodes[member.index()].edges.iter().map(monomial), self.is_divisor(member));
+            let from = rare_edges[rare_edges.partition_point(|edge| edge.0 < member)..].iter();
+            let exits = from.take_while(|edge| edge.0 == member).filter(|edge| !is_member(edge.1));
+            let terms = self.nodes[member.index()].edges.iter().map(monomial);
+            cycle.add_equation(terms, self.is_divisor(member), exits.map(|edge| edge.2).sum());
         }
         for (member, weight) in members.iter().zip(cycle.solve(self.semiring)?) {
             self.nodes[member.index()].weight = weight;
@@ -311,6 +333,14 @@ mod tests {
         let mut edges = vec![(200, 1.0, [0, 0]), (1000, 0.5, [999, 0])];
         edges.extend((1..999).flat_map(|at| [(at + 1, 0.5, [at, 0]), (at, 0.5, [at + 1, 0])]));
         assert_near(solved(Semiring::Sum, 1000, &edges)[999], 0.2, 1e-11);
+    }
+
+    #[test]
+    fn a_cycle_that_is_seldom_left_loses_no_digits() {
+        let edges = [(1, 1.0, [0, 0]), (2, 0.3, [1, 0]), (1, 0.7 - 4e-20, [1, 0]), (1, 1.0, [2, 0])];
+        let weights =
+            solved(Semiring::Sum, 4, &[&edges[..], &[(3, 1e-20, [1, 0]), (4, 3e-20, [1, 0])]].concat());
+        assert_near(weights[2], 0.25, 1e-14);
     }
 
     #[test]

@@ -49,6 +49,10 @@ impl Tally {
             let x = to_f64(value).ok_or_else(|| Raise::contract("real?", value))?;
             let size = match value.get::<BigInt>() {
                 Some(n) if x.is_infinite() => size_of(n),
+                // Far out in an endless model, a float may overflow before its weight is seen to vanish.
+                _ if x.is_infinite() && !self.unknown.is_zero() && (*weight / self.total).get() < 1e-300 => {
+                    continue;
+                }
                 _ => Wide::new(x.abs()),
             };
             mean += x.signum() * (size * *weight / self.total).get();
