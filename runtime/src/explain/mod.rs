@@ -1,11 +1,14 @@
 //! Why an answer has its rank: the exceptions that it took, read from the history that it came with.
 //!
 //! `text` puts them in lines and `report` on a page; `tables` does either for what a program prints.
+//! The page also has `figures` of probabilities.
 
+pub(crate) mod figures;
 mod report;
 pub(crate) mod tables;
 mod text;
 
+pub(crate) use figures::Rounded;
 pub use tables::spare_other_files;
 
 use crate::graph::Rank;

@@ -1,4 +1,5 @@
-//! One self-contained page: each printed ranking as a bar chart, beside the source.
+//! One self-contained page: each printed ranking as a bar chart, beside the source, and then the
+//! figures of probabilities.
 //!
 //! Each site has a number. An answer lists the numbers of its exceptions, and each stretch of the
 //! source those of the sites that it lies in; the page's script only matches the two.
@@ -7,6 +8,7 @@ use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter, Write as _};
 use std::ops::Range;
 
+use super::figures::Figure;
 use super::text::{Line, verdict_lines};
 use super::{Explanation, Site};
 use crate::graph::Rank;
@@ -15,13 +17,17 @@ use crate::search::Verdict;
 use crate::value::Value;
 
 /// A chart shows at most this many rows.
-const MOST_ROWS: usize = 500;
+pub(super) const MOST_ROWS: usize = 500;
+/// A page shows at most this many figures. A model may ask questions of its own, without number.
+const MOST_FIGURES: usize = 100;
 /// A full bar stands for at least this rank, so that charts of small ranks can be compared.
 const LEAST_SCALE: Rank = Rank::new(5);
 
 /// The rankings that have been printed.
 pub(super) struct Report {
     charts: Vec<Chart>,
+    figures: Vec<Figure>,
+    figures_left_out: usize,
     /// The sites that the rows name, each once.
     sites: Vec<&'static Site>,
 }
@@ -65,7 +71,7 @@ impl Row {
 
 impl Report {
     pub(super) const fn new() -> Self {
-        Self { charts: Vec::new(), sites: Vec::new() }
+        Self { charts: Vec::new(), figures: Vec::new(), figures_left_out: 0, sites: Vec::new() }
     }
 
     /// Adds the row at `index` of a ranking. The first starts a new chart.
@@ -76,6 +82,17 @@ impl Report {
             (Some(chart), 1..) => chart.rows.push((row, numbers)),
             _ => self.charts.push(Chart { rows: vec![(row, numbers)], left_out: 0 }),
         }
+    }
+
+    /// Whether another figure may be added. If not, it is counted.
+    pub(super) fn make_room(&mut self) -> bool {
+        let has_room = self.figures.len() < MOST_FIGURES;
+        self.figures_left_out += usize::from(!has_room);
+        has_room
+    }
+
+    pub(super) fn add_figure(&mut self, figure: Figure) {
+        self.figures.push(figure);
     }
 
     fn number(&mut self, site: &'static Site) -> usize {
@@ -133,16 +150,22 @@ impl Display for Report {
         let title = format!("Rankings of {}", std::env::args_os().next().unwrap_or_default().display());
         out.write_str(include_str!("report.html"))?;
         writeln!(out, "<title>{0}</title>\n<main><h1>{0}</h1>", Escaped(&title))?;
-        out.write_str(if self.charts.is_empty() {
-            "<p>The program printed no ranking.</p>\n"
-        } else {
-            "<p>A longer bar is more surprising. Choose a value to see why.</p>\n"
-        })?;
+        if !self.charts.is_empty() {
+            out.write_str("<p>A longer bar is more surprising. Choose a value to see why.</p>\n")?;
+        } else if self.figures.is_empty() {
+            out.write_str("<p>The program printed no ranking.</p>\n")?;
+        }
         for (number, chart) in (1..).zip(&self.charts) {
             writeln!(
                 out,
                 "<section><header><h2>Ranking {number}</h2><span>rank</span></header>\n{chart}</section>"
             )?;
+        }
+        for (number, figure) in (1..).zip(&self.figures) {
+            figure.write(out, number)?;
+        }
+        if self.figures_left_out > 0 {
+            writeln!(out, "<p>And {} more questions about probabilities.</p>", self.figures_left_out)?;
         }
         out.write_str("</main><aside>")?;
         self.sources().into_iter().try_for_each(|source| self.write_source(out, source))?;
@@ -171,7 +194,7 @@ fn joined(numbers: impl Iterator<Item = usize>) -> String {
 }
 
 /// Text that stays text between two tags.
-struct Escaped<'a>(&'a str);
+pub(super) struct Escaped<'a>(pub(super) &'a str);
 
 impl Display for Escaped<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {

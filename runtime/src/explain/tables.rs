@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
+use super::figures::Figure;
 use super::report::{Report, Row};
 use super::text::verdict_lines;
 use crate::graph::Rank;
@@ -62,6 +63,14 @@ pub(crate) fn under_row(ranking: &Shared, index: usize, value: &Value, rank: Ran
         report().add(index, row);
     }
     Ok(if shows { explanation.to_string() } else { String::new() })
+}
+
+/// Draws the answer of a probability question, if there is to be a page and it has room.
+pub(crate) fn draw(figure: impl FnOnce() -> Figure) {
+    if PATH.get().is_some() && report().make_room() {
+        let figure = figure();
+        report().add_figure(figure);
+    }
 }
 
 /// Draws an empty ranking, and gives the lines that go under it.

@@ -1,5 +1,7 @@
 //! A ranking in the hands of Rust, and the questions that it answers.
 
+mod probabilities;
+
 use std::cell::Cell;
 use std::fmt;
 use std::iter::FusedIterator;
@@ -8,7 +10,7 @@ use std::marker::PhantomData;
 use super::budget::Meter;
 use super::{Budget, Error, FromValue, IntoValue, run};
 use crate::graph::Rank;
-use crate::search::{Row, Shared};
+use crate::search::{Row, Shared, expect_sums};
 use crate::stack::on_large_stack;
 use crate::value::Value;
 
@@ -91,6 +93,7 @@ impl Ranking {
     }
 
     pub(super) fn new(source: Result<Shared, Error>) -> Self {
+        expect_sums();
         Self { source, budget: Budget::new(), seen: Cell::new(0) }
     }
 

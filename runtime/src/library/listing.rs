@@ -1,12 +1,16 @@
-//! Printing a ranking, row by row: as a table, or as JSON lines.
+//! Printing a ranking or a posterior, row by row: as a table, or as JSON lines.
+
+use rustc_hash::FxHashMap;
 
 use super::json;
 use super::ports::write_output;
+use crate::ask::sums::{Posterior, posterior};
+use crate::explain::Rounded;
 use crate::explain::tables::{under_failure, under_row};
 use crate::graph::Rank;
 use crate::program::progress::Printing;
 use crate::program::settings::Settings;
-use crate::raise::Result;
+use crate::raise::{Cause, Fault, Result};
 use crate::search::{Row, Shared};
 use crate::value::Value;
 
@@ -31,17 +35,22 @@ pub(super) fn print_table(ranking: &Value, count: usize, up_to: Rank) -> Result<
     if ranking.is(&Value::VOID) {
         return Ok(());
     }
-    let style = if Settings::current().json { Style::Json } else { Style::Table };
+    let style = Style::current();
     let ranking = Shared::of(ranking.clone());
     let printing = Printing::begin(&ranking);
     if count > 0 && ranking.least_rank()? == Rank::INFINITE {
         return style.frame(&format!("Failure (empty ranking)\n{}", under_failure(&ranking)));
     }
-    style.frame("Rank  Value\n------------\n")?;
+    let shares = shares(&ranking)?;
+    style.frame(match shares {
+        Some(_) => "Rank  Probability  Value\n-------------------------\n",
+        None => "Rank  Value\n------------\n",
+    })?;
     for index in 0..count {
         match ranking.row(index, up_to)? {
             Row::Found(value, rank) => {
-                style.row(&value, rank)?;
+                let share = shares.as_ref().map(|shares| shares.get(&value).copied().unwrap_or_default());
+                style.row(&value, Some(rank), share)?;
                 style.frame(&under_row(&ranking, index, &value, rank)?)?;
                 printing.reach(rank);
             }
@@ -52,9 +61,29 @@ pub(super) fn print_table(ranking: &Value, count: usize, up_to: Rank) -> Result<
     style.frame("...\n")
 }
 
+/// The probability of each value, if they are to be shown and the model has any.
+fn shares(ranking: &Shared) -> Result<Option<FxHashMap<Value, f64>>> {
+    match Settings::current().probabilities.then(|| posterior(ranking)).transpose() {
+        // Such as a degree of surprise. If it is a mistake, the search reports it when it gets there.
+        Err(error) if matches!(error.cause(), Cause::Fault(Fault::Contract, _)) => Ok(None),
+        rows => Ok(rows?.map(|rows| rows.into_iter().collect())),
+    }
+}
+
+/// Prints the likeliest values, with their probabilities.
+pub(super) fn print_posterior(rows: &Posterior) -> Result<()> {
+    let style = Style::current();
+    if rows.is_empty() {
+        return style.frame("Failure (empty ranking)\n");
+    }
+    style.frame("Probability  Value\n-------------------\n")?;
+    rows.iter().take(ROWS).try_for_each(|(value, share)| style.row(value, None, Some(*share)))?;
+    style.frame(if rows.len() > ROWS { "...\n" } else { "Done\n" })
+}
+
 /// One row, as a JSON object.
 pub(crate) fn json_row(value: &Value, rank: Rank) -> Result<String> {
-    Ok(format!("{{\"rank\":{rank},\"value\":{}}}", json::approximate(value)?))
+    Style::Json.line(value, Some(rank), None)
 }
 
 #[derive(Clone, Copy)]
@@ -64,10 +93,26 @@ enum Style {
 }
 
 impl Style {
-    fn row(self, value: &Value, rank: Rank) -> Result<()> {
-        write_output(&match self {
-            Self::Table => format!("{rank:<5} {value}\n"),
-            Self::Json => json_row(value, rank)? + "\n",
+    fn current() -> Self {
+        if Settings::current().json { Self::Json } else { Self::Table }
+    }
+
+    fn row(self, value: &Value, rank: Option<Rank>, share: Option<f64>) -> Result<()> {
+        write_output(&(self.line(value, rank, share)? + "\n"))
+    }
+
+    fn line(self, value: &Value, rank: Option<Rank>, share: Option<f64>) -> Result<String> {
+        Ok(match self {
+            Self::Table => {
+                let rank = rank.map(|rank| format!("{rank:<5} ")).unwrap_or_default();
+                let share = share.map(|share| format!("{:<12} ", Rounded(share))).unwrap_or_default();
+                format!("{rank}{share}{value}")
+            }
+            Self::Json => {
+                let rank = rank.map(|rank| format!(r#""rank":{rank},"#)).unwrap_or_default();
+                let share = share.map(|share| format!(r#""probability":{share:?},"#)).unwrap_or_default();
+                format!(r#"{{{rank}{share}"value":{}}}"#, json::approximate(value)?)
+            }
         })
     }
 

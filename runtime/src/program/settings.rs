@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use crate::explain::tables::start_report;
 use crate::graph::Rank;
+use crate::search::expect_sums;
 
 /// One environment variable.
 pub struct Setting<T> {
@@ -22,6 +23,9 @@ pub struct Setting<T> {
 pub const JSON: Setting<bool> = Setting { variable: "RKSC_JSON", expected: "1 or 0", read: switch };
 /// Whether each row of a table is followed by its explanation.
 pub const EXPLAIN: Setting<bool> = Setting { variable: "RKSC_EXPLAIN", expected: "1 or 0", read: switch };
+/// Whether each row of a table shows its probability beside its rank.
+pub const PROBABILITIES: Setting<bool> =
+    Setting { variable: "RKSC_PROBABILITIES", expected: "1 or 0", read: switch };
 /// Where to draw the tables. The ending keeps a slip of the hand from overwriting a model.
 pub const REPORT: Setting<PathBuf> = Setting {
     variable: "RKSC_REPORT",
@@ -71,6 +75,7 @@ impl<T> Setting<T> {
 pub(crate) struct Settings {
     pub(crate) json: bool,
     pub(crate) explain: bool,
+    pub(crate) probabilities: bool,
     pub(crate) top: Option<usize>,
     pub(crate) max_rank: Option<Rank>,
     pub(super) stats: bool,
@@ -110,6 +115,7 @@ impl Settings {
         let settings = Self {
             json: JSON.get()?.unwrap_or_default(),
             explain: EXPLAIN.get()?.unwrap_or_default(),
+            probabilities: PROBABILITIES.get()?.unwrap_or_default(),
             top: TOP.get()?,
             max_rank: MAX_RANK.get()?,
             stats: std::env::var_os("RKSC_STATS").is_some(),
@@ -117,6 +123,9 @@ impl Settings {
             max_memory: MAX_MEMORY.get()?,
         };
         REPORT.get()?.into_iter().for_each(start_report);
+        if settings.probabilities {
+            expect_sums();
+        }
         LOADED.get_or_init(|| settings);
         Ok(())
     }
