@@ -98,11 +98,15 @@ fn rank_questions_are_answered() {
 #[test]
 fn arguments_arrive_as_scheme_data() {
     let mut server = Server::start(&[]);
-    let mut request = json!({"function": "describe", "arguments": [["é", 1.5, true, null]]});
+    let mut request =
+        json!({"function": "describe", "question": "value", "arguments": [["é", 1.5, true, null]]});
     assert_eq!(server.answer(request.clone()), r#"("é" 1.5 #t #<void>) nothing"#);
     (request["symbols"], request["keywords"]) = (json!(true), json!({"and": {"k": "v"}}));
     assert_eq!(server.answer(request), "(é 1.5 #t #<void>) #hasheq((k . v))");
-    assert_eq!(server.send("\u{feff}\r\n \r\n\u{feff}{\"function\":\"count!\"}\r".as_bytes())["answer"], 1);
+    assert_eq!(
+        server.send("\u{feff}\r\n \r\n\u{feff}{\"function\":\"count!\"}\r".as_bytes())["answer"][0]["value"],
+        1
+    );
     server.finish();
 }
 
@@ -122,7 +126,7 @@ fn a_faulty_request_gets_an_error_and_the_next_is_served() {
         (br#"{"function":"prior","arguments":[1]}"#, "takes no arguments"),
         (br#"{"function":"prior","top":-1}"#, "\"top\" must be a whole number"),
         (br#"{"function":"prior","budget":{"time":1}}"#, "there are: steps, seconds"),
-        (br#"{"function":"prior","question":"worst"}"#, "there are: best"),
+        (br#"{"function":"prior","question":"worst"}"#, "there are: value, best"),
         (br#"{"function":"prior","question":"rank-of"}"#, "needs a \"value\""),
         (deep.as_bytes(), "nested over 1000 deep"),
         (&vec![b'['; 65 << 20], "64 MiB"),
@@ -132,14 +136,14 @@ fn a_faulty_request_gets_an_error_and_the_next_is_served() {
     assert_error(&server.ask(json!({"function": "fail"})), "model", "<expression>:14:16");
     assert_error(&server.ask(json!({"function": "forecast"})), "model", "arity mismatch");
     assert_error(&server.ask(json!({"function": "quit"})), "model", "called `exit`");
-    assert_eq!(server.answer(json!({"function": "chat"})), true);
+    assert_eq!(server.answer(json!({"function": "chat", "question": "value"})), true);
     assert!(server.finish().ends_with("loading\nnoise\n"));
 }
 
 #[test]
 fn a_spent_budget_keeps_the_rows_and_the_state() {
     let mut server = Server::start(&[]);
-    server.answer(json!({"function": "count!"}));
+    server.answer(json!({"function": "count!", "question": "value"}));
     let reply = server.ask(json!({"function": "stuck", "budget": {"steps": 10_000}}));
     assert_error(&reply, "steps", "out of steps");
     assert_eq!(reply["error"]["found"], json!([{"rank": 0, "value": "near"}]));
@@ -148,7 +152,7 @@ fn a_spent_budget_keeps_the_rows_and_the_state() {
         "time",
         "out of time",
     );
-    assert_eq!(server.answer(json!({"function": "count!"})), 2);
+    assert_eq!(server.answer(json!({"function": "count!", "question": "value"})), 2);
     server.finish();
 }
 
@@ -160,7 +164,7 @@ fn code_that_cannot_be_unwound_costs_one_request() {
     assert!(built.unwrap().success());
     let mut server =
         Server::of(Command::new(executable).env("RKSC_TIMEOUT", "10ms").env("RKSC_MAX_MEMORY", "60M"));
-    let count = json!({"function": "count!", "budget": {"seconds": 600}});
+    let count = json!({"function": "count!", "question": "value", "budget": {"seconds": 600}});
     assert_eq!(server.answer(count.clone()), 1);
     let reply = server.ask(json!({"id": 7, "function": "spin", "arguments": [0]}));
     assert_error(&reply, "time", "starts afresh");
@@ -181,7 +185,7 @@ fn memory_stays_flat() {
             json!({"function": "churn", "arguments": [names], "symbols": true, "question": "least-rank"});
         assert_eq!(server.answer(request), 0);
     }
-    assert_eq!(server.answer(json!({"function": "count!"})), 501);
+    assert_eq!(server.answer(json!({"function": "count!", "question": "value"})), 501);
     server.finish();
 }
 

@@ -38,8 +38,8 @@ pub(super) struct Request {
 
 /// What is asked of the result of the call.
 pub(super) enum Question {
-    /// What the top level would show: so many rows up to this rank, or else the plain value.
-    Show(usize, Rank),
+    /// So many rows, up to this rank. A plain value has one, so that the answer keeps its shape.
+    Rows(usize, Rank),
     /// A procedure of the prelude, and the arguments that it takes after the ranking.
     Named(Value, Vec<Value>),
 }
@@ -81,7 +81,7 @@ impl Question {
             settings.top = members.take("top", NATURAL, as_natural)?.map(|top| top as usize).or(settings.top);
             settings.max_rank = members.take("max_rank", NATURAL, Rank::read)?.or(settings.max_rank);
             let (count, up_to) = settings.extent();
-            return Ok(Self::Show(count, up_to));
+            return Ok(Self::Rows(count, up_to));
         };
         let entry = look_up(&name, questions, "question")?;
         let mut parts = entry.elements();

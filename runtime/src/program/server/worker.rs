@@ -104,10 +104,7 @@ fn within_budget(request: Request) -> std::result::Result<String, Failure> {
 fn answer(request: &Request, rows: &mut Option<Vec<String>>) -> Result<String> {
     let result = result_of(request)?;
     match &request.question {
-        &Question::Show(count, up_to) if result.is_ranking() => {
-            show(&Shared::of(result), count, up_to, rows.insert(Vec::new()))
-        }
-        Question::Show(..) => json::approximate(&result),
+        &Question::Rows(count, up_to) => show(&Shared::of(result), count, up_to, rows.insert(Vec::new())),
         Question::Named(procedure, options) => {
             json::approximate(&call(procedure, &[&result].into_iter().chain(options).collect::<Vec<_>>())?)
         }
