@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 /// One program serves all tests, so it is built once.
 const PROGRAM: &str = r#"
-(provide forecast prior stuck spin hoard count! describe fail quit chat churn)
+(provide forecast prior stuck spin hoard count! describe fail quit chat churn dice tosses)
 (displayln "loading")
 (define (forecast days)
   (if (= days 0) '() (rlet* ([day (nrm 'dry exc 'wet)] [rest (forecast (- days 1))]) (cons day rest))))
@@ -26,6 +26,8 @@ const PROGRAM: &str = r#"
 (define (quit) (exit 3))
 (define (chat) (displayln "noise") (eof-object? (read-line)))
 (define (churn names) (count!) (either-of (map (lambda (name) (make-list 200 name)) names)))
+(define (dice count) (if (= count 0) '() ($ cons (dist (1/4 1) (3/4 2)) (dice (- count 1)))))
+(define (tosses n) (dist (1/1000000 n) (999999/1000000 (tosses (+ n 1)))))
 "#;
 
 struct Server {
@@ -92,6 +94,34 @@ fn rank_questions_are_answered() {
     assert_eq!(forecast(json!({"question": "least-rank"})), 0);
     assert_eq!(forecast(json!({"question": "rank-of", "value": ["wet", "dry"]})), 1);
     assert_eq!(forecast(json!({"question": "rank-of", "value": "snow"})), "+inf.0");
+    server.finish();
+}
+
+#[test]
+fn probability_questions_are_answered() {
+    /// The answer, with its floats rounded.
+    fn rounded(answer: Value) -> Value {
+        match answer {
+            Value::Array(items) => items.into_iter().map(rounded).collect(),
+            number if number.is_f64() => json!((number.as_f64().unwrap() * 1e9).round() / 1e9),
+            other => other,
+        }
+    }
+    let mut server = Server::start(&[]);
+    let mut dice = |count: u8, mut request: Value| {
+        (request["function"], request["arguments"]) = (json!("dice"), json!([count]));
+        rounded(server.answer(request))
+    };
+    assert_eq!(dice(1, json!({"question": "posterior"})), json!([[[2], 0.75], [[1], 0.25]]));
+    assert_eq!(dice(2, json!({"question": "probability", "value": [1, 2]})), 0.1875);
+    assert_eq!(dice(2, json!({"question": "log-likelihood"})), 0.0);
+    assert_eq!(dice(2, json!({"question": "marginals"}))[1], json!([[2, 0.75], [1, 0.25]]));
+    assert_eq!(dice(2, json!({"question": "marginal-ranks"}))[1], json!([[2, 0], [1, 477]]));
+    assert_eq!(server.answer(json!({"function": "count!", "question": "expectation"})), 1.0);
+
+    assert_error(&server.ask(json!({"function": "prior", "question": "posterior"})), "model", "surprise");
+    let endless = json!({"function": "tosses", "arguments": [0], "question": "probability", "value": 0, "budget": {"steps": 50_000}});
+    assert_error(&server.ask(endless), "steps", "between");
     server.finish();
 }
 

@@ -28,7 +28,6 @@ pub(crate) struct Standing {
     activity: Option<&'static str>,
 }
 
-#[allow(dead_code)]
 impl Standing {
     /// Begins an `activity`, which is a word such as `summing`.
     pub(crate) fn begin(activity: &'static str) -> Self {
