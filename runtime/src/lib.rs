@@ -17,6 +17,7 @@ pub mod procedure;
 mod program;
 pub mod raise;
 pub mod read;
+mod sampling;
 pub mod search;
 pub mod stack;
 mod sums;

@@ -31,6 +31,7 @@ pub const FILES: &[(&str, &str)] = files![
     "probabilities.rks",
     "distributions.rks",
     "objects.rks",
+    "sampling.rks",
     "anytime.rks",
     "base.rks",
     "procedures.rks",

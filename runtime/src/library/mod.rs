@@ -33,6 +33,7 @@ pub mod promises;
 pub mod random;
 pub mod rankings;
 pub mod regexps;
+pub mod sampling;
 pub mod sequences;
 pub mod server;
 pub mod sets;
@@ -52,6 +53,7 @@ pub static FAMILIES: &[(&str, &[Primitive])] = &[
     ("Questions about rankings", explanations::PRIMITIVES),
     ("Questions about probabilities", probabilities::PRIMITIVES),
     ("Distributions", distributions::PRIMITIVES),
+    ("Approximate questions", sampling::PRIMITIVES),
     ("Pairs and equality", pairs::PRIMITIVES),
     ("Booleans", booleans::PRIMITIVES),
     ("Procedures", procedures::PRIMITIVES),
