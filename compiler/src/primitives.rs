@@ -138,7 +138,7 @@ pub fn is_associative(primitive: &Primitive) -> bool {
 pub fn is_cheap_and_fixed(primitive: &Primitive) -> bool {
     matches!(
         primitive.name(),
-        "+" | "-" | "*" | "add1" | "sub1" | "quotient" | "remainder" | "modulo" | "abs" | "list-ref" | "not"
+        "+" | "-" | "*" | "add1" | "sub1" | "quotient" | "remainder" | "modulo" | "abs" | "list-ref"
     )
 }
 

@@ -5,6 +5,7 @@ mod collector;
 pub mod explain;
 pub mod factors;
 pub mod graph;
+mod ground;
 mod heap;
 #[cfg(feature = "host")]
 pub mod host;
@@ -21,6 +22,7 @@ mod sampling;
 pub mod search;
 pub mod stack;
 mod sums;
+pub mod symbolic;
 pub mod value;
 
 pub use explain::{Exception, Explanation};

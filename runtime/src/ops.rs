@@ -15,7 +15,8 @@ pub use crate::program::{Slots, main};
 use crate::raise::{Fault, Raise};
 pub use crate::raise::{Place, Result, Source};
 pub use crate::stack::check_stack;
-use crate::value::{Boxed, Slot};
+pub use crate::symbolic::{Look, Turn, are_equal, check_fuel, looking};
+use crate::value::{Boxed, Pair, Slot};
 pub use crate::value::{Lent, Store, Value};
 
 /// Gives an error its place in the source.
@@ -44,6 +45,7 @@ macro_rules! arithmetic {
             #[cold]
             #[inline(never)]
             fn general(a: Lent<'_>, b: Lent<'_>) -> Result {
+                let (a, b) = (a.known(), b.known());
                 $(if let (Some(x), Some(y)) = (a.as_float(), b.as_float()) {
                     return Ok(Value::float(x $float y));
                 })?
@@ -79,6 +81,7 @@ macro_rules! comparisons {
             #[cold]
             #[inline(never)]
             fn general(a: Lent<'_>, b: Lent<'_>) -> Result<usize> {
+                let (a, b) = (a.known(), b.known());
                 if let (Some(x), Some(y)) = (a.as_float(), b.as_float()) {
                     return Ok((x $operator y).into());
                 }
@@ -108,7 +111,7 @@ impl Lent<'_> {
     pub fn car(self) -> Result<Self> {
         match self.pair() {
             Some(pair) => Ok(pair.car.lend()),
-            None => Err(not_a_pair("car", self)),
+            None => Ok(known_pair("car", self)?.car.lend()),
         }
     }
 
@@ -117,7 +120,7 @@ impl Lent<'_> {
     pub fn cdr(self) -> Result<Self> {
         match self.pair() {
             Some(pair) => Ok(pair.cdr.lend()),
-            None => Err(not_a_pair("cdr", self)),
+            None => Ok(known_pair("cdr", self)?.cdr.lend()),
         }
     }
 }
@@ -135,8 +138,10 @@ pub fn cdr(pair: &Value) -> Result {
 }
 
 #[cold]
-fn not_a_pair(primitive: &str, given: Lent<'_>) -> Raise {
-    Raise::contract("pair?", &given).within(primitive)
+#[inline(never)]
+fn known_pair<'a>(primitive: &str, given: Lent<'a>) -> Result<&'a Pair> {
+    let given = given.known();
+    given.pair().ok_or_else(|| Raise::contract("pair?", &given).within(primitive))
 }
 
 /// `list`.
@@ -168,20 +173,20 @@ pub fn cell(content: Value) -> Value {
 }
 
 #[inline]
-fn slot_of(cell: &Value) -> &Slot {
-    &cell.get::<Boxed>().expect("the variable is kept in a cell").slot
+fn with_slot<T>(cell: &Value, visit: impl FnOnce(&Slot) -> T) -> T {
+    visit(&cell.known().get::<Boxed>().expect("the variable is kept in a cell").slot)
 }
 
 /// What a cell holds.
 #[inline]
 pub fn read_cell(cell: &Value) -> Value {
-    slot_of(cell).get()
+    with_slot(cell, Slot::get)
 }
 
 /// Gives a cell its first value. Code that came before holds the cell, and the value may hold that code.
 pub fn define_cell(cell: &Value, content: Value) -> Value {
     suspect(&content);
-    slot_of(cell).set(content);
+    with_slot(cell, |slot| slot.set(content));
     Value::VOID
 }
 
@@ -191,7 +196,7 @@ pub fn write_cell(cell: &Value, content: Value) -> Value {
     if content.as_procedure().is_some() {
         suspect(&content);
     }
-    slot_of(cell).set(content);
+    with_slot(cell, |slot| slot.set(content));
     Value::VOID
 }
 

@@ -3,19 +3,21 @@
 //! ```text
 //! primitives!(
 //!     /// The first `count` elements of `list`.
-//!     #[scheme("take", Pure)]
+//!     #[scheme("take", Pure, Spine Atom)]
 //!     fn take(list: &Value, count: usize) -> Result { … }
 //! );
 //! ```
 //!
 //! This defines `pub fn take(arguments: &[&Value]) -> Result`, which generated code calls, and an
 //! entry in the module's `PRIMITIVES`, which the compiler and the manual read. The types of the
-//! parameters give the arity and check the arguments. A name that starts with `#%` is for the
+//! parameters give the arity and check the arguments. After the effect may come how far
+//! it [looks](Look) into each argument. A name that starts with `#%` is for the
 //! prelude and the compiler alone.
 
 use crate::graph::Rank;
 use crate::procedure::{self, Arity};
 use crate::raise::{Raise, Result};
+use crate::symbolic::Look;
 use crate::value::{List, Pair, Store, Str, Symbol, Table, Value, Vector};
 
 /// The declaration of a primitive.
@@ -27,6 +29,8 @@ pub struct Primitive {
     pub parameters: &'static [(&'static str, Role)],
     /// What it does besides returning a result.
     pub effect: Effect,
+    /// How far it looks into each argument, if that is declared. The last stands for the rest.
+    pub looks: &'static [Look],
     /// What is known of its result.
     pub gives: Gives,
     /// Whether it ends in a tail call.
@@ -43,6 +47,13 @@ impl Primitive {
     /// Its first name.
     pub const fn name(&self) -> &'static str {
         self.names[0]
+    }
+
+    /// How far it looks into the argument at `position`. Unless it says otherwise, it sees all.
+    pub fn look(&self, position: usize) -> Look {
+        let is_called = self.parameters.get(position).is_some_and(|(_, role)| role.called);
+        let declared = self.looks.get(position).or(self.looks.last()).copied();
+        declared.unwrap_or(if is_called { Look::Calls } else { Look::Whole })
     }
 
     /// How many arguments it takes.
@@ -303,7 +314,7 @@ impl Returned for Tail {
 macro_rules! primitives {
     ($(
         $(#[doc = $doc:literal])+
-        #[scheme($name:literal $(| $alias:literal)*, $effect:ident $(($store:ident))?)]
+        #[scheme($name:literal $(| $alias:literal)*, $effect:ident $(($store:ident))? $(, $($look:ident)+)?)]
         $(#[$attribute:meta])*
         fn $function:ident($($parameter:ident: $type:ty),* $(,)?) $(-> $returned:ty)? $body:block
     )*) => {
@@ -312,6 +323,7 @@ macro_rules! primitives {
             names: &[$name $(, $alias)*],
             parameters: $crate::primitive::primitives!(@parameters $($parameter: $type),*),
             effect: $crate::primitive::Effect::$effect $(($crate::value::Store::$store))?,
+            looks: &[$($($crate::symbolic::Look::$look),+)?],
             gives: <$crate::primitive::primitives!(@type $($returned)?) as $crate::primitive::Returned>::GIVES,
             tail_calls: false $(|| <$returned as $crate::primitive::Returned>::TAIL_CALLS)?,
             documentation: concat!($($doc, "\n"),+),

@@ -176,7 +176,7 @@ pub fn finish(result: Result) -> Result {
 fn start(procedure: &Value, arguments: &[&Value]) -> Result {
     match procedure.as_procedure() {
         Some(code) => (code.entry)(code.fields(), arguments),
-        None => Err(not_a_procedure(procedure)),
+        None => start_other(procedure, arguments),
     }
 }
 
@@ -192,6 +192,14 @@ fn bounce() -> Result {
         if !result.is(const { &Value::PENDING }) {
             return Ok(result);
         }
+    }
+}
+
+#[cold]
+fn start_other(given: &Value, arguments: &[&Value]) -> Result {
+    match given.known().as_procedure() {
+        Some(code) => (code.entry)(code.fields(), arguments),
+        None => Err(not_a_procedure(&given.known())),
     }
 }
 

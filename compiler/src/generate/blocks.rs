@@ -16,6 +16,7 @@ use super::body::{Want, Writer};
 use super::layout::runs;
 use super::names::upper;
 use super::operations::primitive_path;
+use super::unknowns::Unknowns;
 use crate::analyse::{Data, Test, is_gives};
 use crate::ast::Var;
 use crate::code::Atom;
@@ -36,6 +37,7 @@ impl Generator<'_> {
         let is_wide = self.layouts.is_wide(id);
         let named = variables.iter().copied().filter(|_| !is_wide).chain(block.value);
         let mut writer = Writer::for_body(self, &named.collect::<Vec<_>>(), &[], &block.body);
+        writer.unknowns = Some(Unknowns::of(block.variables.iter().copied().chain(block.value), &block.body));
         if is_wide {
             writer.fields = variables.iter().copied().zip(0..).collect();
         }
@@ -187,8 +189,10 @@ impl Writer<'_> {
             }
             Step::Each(options) => {
                 let note = options.local().and_then(|_| self.generator.arm_note(span));
-                let (options, note) =
-                    (self.owned(options), note.map_or(quote!(None), |note| quote!(Some(#note))));
+                let (options, note) = (
+                    self.looked_at(options, quote!(Spine)),
+                    note.map_or(quote!(None), |note| quote!(Some(#note))),
+                );
                 quote!(steps.either_of(#options, #note)#at)
             }
             Step::ChoiceOf(measure, weights, arms) => {
@@ -196,9 +200,9 @@ impl Writer<'_> {
                     self.generator.constant(&Value::list(arms.iter().map(|(value, _)| value.clone())));
                 let notes: Option<Vec<_>> =
                     arms.iter().map(|&(_, span)| self.generator.arm_note(span)).collect();
-                let (weights, notes) = (self.borrowed(weights), notes.unwrap_or_default());
+                let (weights, notes) = (self.looked_at(weights, quote!(Whole)), notes.unwrap_or_default());
                 let measure = format_ident!("{}", format!("{measure:?}"));
-                quote!(steps.choice_of(Measure::#measure, #weights, &#values, const { &[#(#notes),*] })#at)
+                quote!(steps.choice_of(Measure::#measure, &#weights, &#values, const { &[#(#notes),*] })#at)
             }
             Step::Later(measure, weight, arm, rest, arm_span) => {
                 let rest = self.body(rest, Want::Step);
@@ -219,9 +223,18 @@ impl Writer<'_> {
         }
     }
 
+    /// The atom as a `Value` of its own, which is known as far as the `look` goes.
+    fn looked_at(&mut self, atom: &Atom, look: TokenStream) -> TokenStream {
+        if !self.may_be_unknown(atom) {
+            return self.owned(atom);
+        }
+        let value = self.borrowed(atom);
+        quote!(Look::#look.of(#value))
+    }
+
     fn arm(&mut self, measure: Measure, weight: &Atom, arm: &Arm, span: Span) -> TokenStream {
         // A borrowed operand has to outlive the values that are moved into the arm.
-        let probability = (measure == Measure::Chance).then(|| self.borrowed(weight));
+        let probability = (measure == Measure::Chance).then(|| self.known(weight));
         let arm = match arm {
             Arm::Block(target) => {
                 let state = self.state(target);
@@ -239,12 +252,12 @@ impl Writer<'_> {
                 let rank = self.rank(weight, span);
                 quote!(steps.surprise(#rank, #arm)#at?)
             }
-            Measure::Chance => quote!(steps.chance(#probability, #arm)#at?),
+            Measure::Chance => quote!(steps.chance(&#probability, #arm)#at?),
         }
     }
 
     fn go(&mut self, how: &How, target: &Target, span: Span) -> TokenStream {
-        let count = if let How::Limit(count) = how { Some(self.borrowed(count)) } else { None };
+        let count = if let How::Limit(count) = how { Some(self.known(count)) } else { None };
         let (state, at) = (self.state(target), self.generator.at(span));
         match how {
             How::Enter | How::Jump | How::Call | How::Share | How::Normalise => {
@@ -255,7 +268,7 @@ impl Writer<'_> {
                 let rank = self.rank(rank, span);
                 quote!(steps.cut(#rank, #state)#at)
             }
-            How::Limit(_) => quote!(steps.limit(#count, #state)#at),
+            How::Limit(_) => quote!(steps.limit(&#count, #state)#at),
             How::Probe => quote!(steps.probe(#state)#at),
             How::Recall(variable) => {
                 let variable = self.owned(variable);
@@ -316,8 +329,8 @@ impl Writer<'_> {
                 quote!(Rank::new(#rank))
             }
             None => {
-                let (rank, at) = (self.borrowed(rank), self.generator.at(span));
-                quote!(Rank::of(#rank)#at?)
+                let (rank, at) = (self.known(rank), self.generator.at(span));
+                quote!(Rank::of(&#rank)#at?)
             }
         }
     }

@@ -3,7 +3,7 @@
 //! Code is written from the end backwards, so that at each use of a variable it is known whether
 //! another follows. The last use moves the value, which is what lets a ranking have one owner.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 use rustc_hash::{FxHashMap, FxHashSet};
 use syn::Lifetime;
@@ -11,6 +11,7 @@ use syn::Lifetime;
 use super::names::Names;
 use super::operations::is_test;
 use super::slots::literal;
+use super::unknowns::Unknowns;
 use super::{Generator, LocalNames};
 use crate::ast::Var;
 use crate::code::{Atom, FunctionId, Join, Kind, Op};
@@ -50,6 +51,8 @@ pub(super) struct Writer<'a> {
     booleans: FxHashSet<Var>,
     /// The variables that are borrowed: parameters, globals, and the halves of such pairs.
     lent: FxHashSet<Var>,
+    /// The variables that may hold an unknown. None if the code never runs among unknowns.
+    pub(super) unknowns: Option<Unknowns>,
     /// In a wide block, the field of the state that holds each variable.
     pub(super) fields: FxHashMap<Var, usize>,
     /// Whether the code hands on any of those fields unread.
@@ -71,6 +74,7 @@ impl<'a> Writer<'a> {
             locals: LocalNames::default(),
             booleans: FxHashSet::default(),
             lent: FxHashSet::default(),
+            unknowns: None,
             fields: FxHashMap::default(),
             gathers: false,
             twin: None,
@@ -214,6 +218,17 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Whether the atom may be, or hold, an unknown.
+    pub(super) fn may_be_unknown(&self, atom: &Atom) -> bool {
+        self.unknowns.as_ref().is_some_and(|unknowns| unknowns.has(atom)) && !self.is_boolean_atom(atom)
+    }
+
+    /// The atom as a `Value` to call a method on, which is no unknown.
+    pub(super) fn known(&mut self, atom: &Atom) -> TokenStream {
+        let value = self.receiver(atom);
+        if self.may_be_unknown(atom) { quote!(#value.known()) } else { value }
+    }
+
     /// The atom as a `bool`.
     pub(super) fn truth(&mut self, atom: &Atom) -> TokenStream {
         match atom {
@@ -221,10 +236,14 @@ impl<'a> Writer<'a> {
                 let truth = value.is_true();
                 quote!(#truth)
             }
-            Atom::Local(var) => {
+            Atom::Local(var) if self.booleans.contains(var) => {
                 self.live.insert(*var);
                 let name = self.name(*var);
-                if self.booleans.contains(var) { quote!(#name) } else { quote!(#name.is_true()) }
+                quote!(#name)
+            }
+            Atom::Local(_) => {
+                let value = self.known(atom);
+                quote!(#value.is_true())
             }
         }
     }
@@ -295,15 +314,15 @@ impl<'a> Writer<'a> {
         self.live.clone_from(&self.labels[&label].live);
         let operands = self.all_owned(operands);
         match &self.labels[&label] {
-            Label { name, next: Some(next), .. } => quote!(#next = (#(#operands,)*); continue #name),
-            Label { name, next: None, .. } => quote!(break #name (#(#operands,)*)),
+            Label { name, next: Some(next), .. } => quote!(#next = [#(#operands),*]; continue #name),
+            Label { name, next: None, .. } => quote!(break #name [#(#operands),*]),
         }
     }
 
     /// ```text
     /// 'done: {
     ///     let mut next = 'label: { break 'done { entry } };      a jump here is a `break`
-    ///     'label: loop { let (x, …) = next; break 'label { target } }      and here a `continue`
+    ///     'label: loop { let [x, …] = next; break 'label { target } }      and here a `continue`
     /// }
     /// ```
     fn join(&mut self, join: &Join<Step>, want: Want) -> TokenStream {
@@ -325,14 +344,23 @@ impl<'a> Writer<'a> {
         }
         let target = self.body(&join.target, want);
         let parameters = self.patterns(&join.parameters);
-        let types = join.parameters.iter().map(|_| quote!(Value));
+        let count = Literal::usize_unsuffixed(parameters.len());
+        // A turn that takes steps cannot be taken again.
+        let (before, turn) = match (&self.unknowns, want) {
+            (Some(_), Want::Step) if is_loop => (None, quote!({ rt::check_fuel()?; #next })),
+            (Some(_), _) if is_loop => {
+                let turn = self.names.fresh("turn");
+                (Some(quote!(let mut #turn = Turn::default();)), quote!(#turn.next(#next)?))
+            }
+            _ => (None, quote!(#next)),
+        };
         let (binding, target) = if is_loop {
             (
                 quote!(mut #next),
-                quote!(#name: loop { let (#(#parameters,)*) = #next; break #name ({ #target }); }),
+                quote!(#before #name: loop { let [#(#parameters),*] = #turn; break #name ({ #target }); }),
             )
         } else {
-            (quote!((#(#parameters,)*)), target)
+            (quote!([#(#parameters),*]), target)
         };
         let live = std::mem::replace(&mut self.live, after);
         self.labels.insert(join.label, Label { live, name: name.clone(), next: None });
@@ -340,11 +368,11 @@ impl<'a> Writer<'a> {
             Kind::Op(_, operands) if is_jump_here(&join.entry.tail) => {
                 self.live.clone_from(&self.labels[&join.label].live);
                 let (operands, steps) = (self.all_owned(operands), self.steps(&join.entry));
-                quote!({ #steps let #binding = (#(#operands,)*); #target })
+                quote!({ #steps let #binding: [Value; #count] = [#(#operands),*]; #target })
             }
             _ => {
                 let (done, entry) = (self.lifetime("done"), self.body(&join.entry, want));
-                quote!(#done: { let #binding: (#(#types,)*) = #name: { break #done ({ #entry }) }; #target })
+                quote!(#done: { let #binding: [Value; #count] = #name: { break #done ({ #entry }) }; #target })
             }
         };
         self.labels.remove(&join.label);

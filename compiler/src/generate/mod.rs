@@ -16,6 +16,7 @@ mod parts;
 mod procedures;
 mod reaches;
 mod slots;
+mod unknowns;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -30,6 +31,7 @@ use self::body::Writer;
 use self::layout::Layouts;
 use self::names::Names;
 use self::notes::Notes;
+use self::unknowns::Reached;
 use crate::analyse::{Cycles, Demands, Equalities, Lending, Raises, Reach};
 use crate::ast::Var;
 use crate::code::{Kind, Op, Procedure, ProcedureId};
@@ -76,8 +78,8 @@ pub fn generate(program: &Program, sources: &Sources, options: &Options) -> Modu
         mod program {
             use ranked_runtime::library;
             use ranked_runtime::ops::{
-                self as rt, Arity, Arm, At, Binding, Block, Code, Depth, End, Fact, Known, Lent, Measure, Path, Place,
-                Plans, Purity, Rank, Result, Site, Slots, Source, State, Steps, Store, Use, Value,
+                self as rt, Arity, Arm, At, Binding, Block, Code, Depth, End, Fact, Known, Lent, Look, Measure, Path, Place,
+                Plans, Purity, Rank, Result, Site, Slots, Source, State, Steps, Store, Turn, Use, Value,
             };
             #code #(#procedures)* #(#getters)* #slots #reaches #sites #files
         }
@@ -93,6 +95,7 @@ struct Generator<'a> {
     equalities: Equalities,
     recursion: Cycles,
     lending: Lending,
+    reached: Reached,
     /// Only if the program is to explain itself.
     notes: Option<Notes>,
     /// Which functions may return a tail call that is still to be made.
@@ -153,6 +156,7 @@ impl<'a> Generator<'a> {
             recursion,
             notes: Notes::of(program, sources, explain),
             lending: Lending::of(program),
+            reached: Reached::of(program),
             bounces: bouncing_functions(program),
             names,
             function_names,

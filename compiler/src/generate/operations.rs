@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use ranked_runtime::Value;
 use ranked_runtime::primitive::Primitive;
+use ranked_runtime::symbolic::Look;
 
 use super::body::{Want, Writer};
 use crate::code::{Atom, Op, Write};
@@ -54,6 +55,13 @@ pub(super) fn primitive_path(primitive: &Primitive) -> TokenStream {
         .chain([primitive.function])
         .map(|part| part.parse::<TokenStream>().expect("it is a Rust name"));
     quote!(library #(::#path)*)
+}
+
+/// A call of `primitive` on `arguments`, which may be unknown.
+pub(super) fn looking(primitive: &Primitive, looks: &[Look], arguments: TokenStream) -> TokenStream {
+    let (path, looks) =
+        (primitive_path(primitive), looks.iter().map(|look| format_ident!("{}", format!("{look:?}"))));
+    quote!(rt::looking(#path, &[#(Look::#looks),*], #arguments))
 }
 
 impl Writer<'_> {
@@ -173,7 +181,7 @@ impl Writer<'_> {
                 Typed::Bool(quote!(!#truth))
             }
             ("pair?" | "null?" | "ranking?", [value], ..) => {
-                let (method, value) = (format_ident!("{}", primitive.function), self.receiver(value));
+                let (method, value) = (format_ident!("{}", primitive.function), self.known(value));
                 Typed::Bool(quote!(#value.#method()))
             }
             ("eq?" | "equal?" | "#%gives?", [a, b], ..) => {
@@ -181,10 +189,13 @@ impl Writer<'_> {
                 let method = match name {
                     _ if is_word(a) || is_word(b) => quote!(is),
                     "eq?" => quote!(is_eq),
+                    _ if self.may_be_unknown(a) || self.may_be_unknown(b) => {
+                        return Typed::Bool(self.binary("are_equal", a, b));
+                    }
                     _ => quote!(eq),
                 };
-                let (a, b) = (self.receiver(a), self.borrowed(b));
-                Typed::Bool(quote!(#a.#method(#b)))
+                let (a, b) = (self.known(a), self.known(b));
+                Typed::Bool(quote!(#a.#method(&#b)))
             }
             ("car" | "cdr", [pair], ..) => {
                 let (function, pair) = (format_ident!("{name}"), self.borrowed(pair));
@@ -205,13 +216,23 @@ impl Writer<'_> {
                 Typed::Value(quote!(rt::list([#(#elements),*])))
             }
             _ => {
-                let (path, operands) = (primitive_path(primitive), self.slice(operands));
-                if primitive.tail_calls {
-                    Typed::Bouncing(quote!(#path(#operands)))
-                } else {
-                    Typed::Fallible(quote!(#path(#operands)))
-                }
+                let call = self.library_call(primitive, operands);
+                if primitive.tail_calls { Typed::Bouncing(call) } else { Typed::Fallible(call) }
             }
         }
+    }
+
+    fn library_call(&mut self, primitive: &Primitive, operands: &[Atom]) -> TokenStream {
+        let looks: Vec<_> =
+            self.unknowns.iter().flat_map(|unknowns| unknowns.looks(primitive, operands)).collect();
+        if looks.iter().any(|look| !matches!(look, Look::Not | Look::Atom | Look::Top)) {
+            return looking(primitive, &looks, self.slice(operands));
+        }
+        let operand = |(position, operand)| match looks.get(position) {
+            Some(Look::Atom | Look::Top) => self.known(operand),
+            _ => self.receiver(operand),
+        };
+        let (path, operands) = (primitive_path(primitive), operands.iter().enumerate().map(operand));
+        quote!(#path(&[#(&#operands),*]))
     }
 }

@@ -3,10 +3,12 @@
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 use ranked_runtime::procedure::Arity;
+use ranked_runtime::symbolic::Look;
 
 use super::Generator;
 use super::body::{Want, Writer};
-use super::operations::primitive_path;
+use super::operations::{looking, primitive_path};
+use super::unknowns::Unknowns;
 use crate::ast::Var;
 use crate::code::{FunctionId, Kind, Op, Procedure, ProcedureId};
 use crate::primitives::{is_higher_order, named, watch_of};
@@ -27,7 +29,8 @@ impl Generator<'_> {
     fn function(&self, id: FunctionId) -> TokenStream {
         let name = &self.function_names[id.0];
         let at = self.at(self.program.functions[id.0].body.tail.span);
-        let check = self.may_recur(id).then(|| quote!(rt::check_stack()#at?;));
+        let fuel = self.reached.includes(id).then(|| quote!(rt::check_fuel()?;));
+        let check = self.may_recur(id).then(|| quote!(rt::check_stack()#at?; #fuel));
         if !self.is_worth_unrolling(id) {
             return self.definition(id, name, None, check);
         }
@@ -47,6 +50,10 @@ impl Generator<'_> {
     ) -> TokenStream {
         let (function, lent) = (&self.program.functions[id.0], self.lending.of_function(id));
         let mut writer = Writer::for_body(self, &function.parameters, lent, &function.body);
+        writer.unknowns = self
+            .reached
+            .includes(id)
+            .then(|| Unknowns::of(function.parameters.iter().copied(), &function.body));
         writer.twin = twin.map(|twin| (id, twin.clone()));
         let body = writer.body(&function.body, Want::Return);
         let parameters = writer.patterns(&function.parameters);
@@ -84,11 +91,18 @@ impl Generator<'_> {
         let code = &self.procedure_names[id.0];
         let (name, arities, entry, tail_calls, rebuilt) = match &self.program.tables.procedures[id.0] {
             Procedure::Primitive(primitive) => {
-                let path = primitive_path(primitive);
+                let declared = primitive.parameters.len().max(primitive.looks.len());
+                let looks: Vec<_> = (0..declared).map(|position| primitive.look(position)).collect();
+                let call = if self.reached.procedures && looks.iter().any(|&look| look != Look::Not) {
+                    looking(primitive, &looks, quote!(arguments))
+                } else {
+                    let path = primitive_path(primitive);
+                    quote!(#path(arguments))
+                };
                 let watch = watch_of(primitive, &self.program.changes).filter(|_| self.program.is_watched);
-                let call = watch.map_or(quote!(#path(arguments)), |watch| {
+                let call = watch.map_or(call.clone(), |watch| {
                     let watch = primitive_path(named(watch));
-                    quote!(#watch(arguments).and_then(|_| #path(arguments)))
+                    quote!(#watch(arguments).and_then(|_| #call))
                 });
                 (
                     primitive.name(),

@@ -78,6 +78,7 @@ impl Explanation {
                     open.push((inner, bound));
                 }
                 Some(Event::Bound(inner, binding, value)) => open.push((inner, Some((binding, value)))),
+                Some(Event::Recalled(inner, ..)) => open.push((inner, bound)),
                 Some(Event::Both(earlier, later)) => open.extend([(later, bound), (earlier, bound)]),
             }
         }

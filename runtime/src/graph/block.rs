@@ -128,6 +128,12 @@ impl State {
         self.worldly
     }
 
+    /// Whether it is the test of a `gives`.
+    #[inline]
+    pub(crate) fn is_gives(&self) -> bool {
+        matches!(self.facts, [_, Fact::Gives, ..])
+    }
+
     /// The value that it waits for, if it is the test of a `gives`.
     #[inline]
     pub(crate) fn given(&self) -> Option<Value> {

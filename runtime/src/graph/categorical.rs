@@ -6,7 +6,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::weight::check_mass;
@@ -35,11 +35,37 @@ pub struct Support {
     pub values: Box<[Value]>,
     positions: OnceCell<FxHashMap<Value, SmallVec<[u32; 2]>>>,
     are_integers: OnceCell<bool>,
+    are_distinct: OnceCell<bool>,
+    /// Whether no unknown is in them, and whether a ranking is among them, once grounding has asked.
+    pub(crate) are_plain: OnceCell<bool>,
+    pub(crate) has_ranking: OnceCell<bool>,
 }
 
 impl Support {
     pub(crate) fn new(values: Box<[Value]>) -> Self {
-        Self { values, positions: OnceCell::new(), are_integers: OnceCell::new() }
+        Self {
+            values,
+            positions: OnceCell::new(),
+            are_integers: OnceCell::new(),
+            are_distinct: OnceCell::new(),
+            are_plain: OnceCell::new(),
+            has_ranking: OnceCell::new(),
+        }
+    }
+
+    /// The elements of a list.
+    pub(crate) fn of_list(list: &Value) -> Rc<Self> {
+        if crate::symbolic::holds_unknown(list) {
+            return Rc::new(Self::new(list.elements().cloned().collect()));
+        }
+        support(list).unwrap_or_else(|_| Rc::new(Self::new([].into())))
+    }
+
+    /// Whether no value comes twice.
+    pub(crate) fn are_distinct(&self) -> bool {
+        *self
+            .are_distinct
+            .get_or_init(|| self.values.iter().collect::<FxHashSet<_>>().len() == self.values.len())
     }
 
     /// Where the values are that are `equal?` to `wanted`.

@@ -78,6 +78,7 @@ pub struct Steps {
     /// The total probability of the arms so far. A `dist` is the last thing that its block does.
     mass: f64,
     is_for_sums: bool,
+    has_met_chance: bool,
 }
 
 impl Steps {
@@ -97,6 +98,11 @@ impl Steps {
                 state.run_judged(value, |state, value| (state.run)(self, state, value))
             }
         }
+    }
+
+    /// Whether any block has made a choice by probabilities.
+    pub(crate) fn has_met_chance(&self) -> bool {
+        self.has_met_chance
     }
 
     /// Whether the latest block went straight to its end.
@@ -136,6 +142,7 @@ impl Steps {
     /// An arm of `dist`. One that cannot happen is left out.
     pub fn chance(&mut self, probability: &Value, arm: Arm) -> Result<()> {
         let probability = Probability::of(probability).map_err(|raise| raise.within("dist"))?;
+        self.has_met_chance = true;
         self.mass += probability.get();
         check_mass(self.mass).map_err(|raise| raise.within("dist"))?;
         if !probability.is_zero() {
@@ -197,11 +204,12 @@ impl Steps {
     }
 
     /// Ends in each element of a list, or each outcome of a distribution.
-    pub fn either_of(&self, options: Value, site: Option<&'static Site>) -> Result<End> {
+    pub fn either_of(&mut self, options: Value, site: Option<&'static Site>) -> Result<End> {
         if let Some(distribution) = options.as_gc::<Distribution>() {
             if !self.is_for_sums && matches!(**distribution, Distribution::Continuous(_)) {
                 return Err(Distribution::no_ranks());
             }
+            self.has_met_chance = true;
             return Ok(End::Draw(distribution.clone(), site));
         }
         if options.as_list().is_none() {

@@ -84,6 +84,11 @@ impl Part {
 }
 
 impl Wanted {
+    /// Just `value`.
+    pub(crate) fn exactly(value: Value) -> Self {
+        Self(Some(Rc::new([Part { path: Path::HERE, value, is_numeric: false, test: None }])))
+    }
+
     fn parts(&self) -> &[Part] {
         self.0.as_deref().unwrap_or_default()
     }

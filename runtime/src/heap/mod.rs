@@ -6,7 +6,7 @@
 //! |-------|----------------------------------------------------|
 //! | `xx1` | an integer of 63 bits                              |
 //! | `110` | a float of everyday magnitude                      |
-//! | `010` | a character, a boolean or another constant         |
+//! | `010` | a character, a boolean, another constant or an unknown |
 //! | `100` | a pointer to a pair                                |
 //! | `000` | a pointer to any other object, which names its kind |
 //!

@@ -15,6 +15,7 @@ const PAIR: usize = 0b100;
 const CONSTANT: usize = 0b010;
 const FLOAT: usize = 0b110;
 const CHAR: usize = 0xf8 | CONSTANT;
+const UNKNOWN: usize = 0xf0 | CONSTANT;
 
 /// Adding this and rotating leaves the tag `FLOAT` on zero, the infinities, NaN and every float
 /// from about 1e-19 to 1e19 (Melançon, Feeley and Serrano, "Float Self-Tagging").
@@ -54,6 +55,16 @@ impl<'a> Lent<'a> {
     pub fn pair(self) -> Option<&'a Pair> {
         // SAFETY: the pair lives as long as the lender, and not only as long as this copy.
         self.as_pair().map(|pair| unsafe { &*std::ptr::from_ref(pair) })
+    }
+
+    /// In place of an unknown, the value that its model has for it.
+    ///
+    /// A model keeps the values of its unknowns for as long as it lasts, and no code that has borrowed
+    /// an unknown outlasts the model, which runs that code.
+    #[inline]
+    pub(crate) fn standing_for(self, meaning: &Value) -> Self {
+        debug_assert!(self.as_unknown().is_some());
+        Self(meaning.0, PhantomData)
     }
 
     /// A value of its own.
@@ -163,6 +174,18 @@ impl Value {
     #[inline]
     pub fn as_char(&self) -> Option<char> {
         if self.bits() & 0xff == CHAR { char::from_u32((self.bits() >> 8) as u32) } else { None }
+    }
+
+    /// The [unknown](crate::symbolic) with this number.
+    #[inline]
+    pub(crate) const fn unknown(number: usize) -> Self {
+        Self::immediate(number << 8 | UNKNOWN)
+    }
+
+    /// The number of the unknown, if it is one.
+    #[inline(always)]
+    pub(crate) fn as_unknown(&self) -> Option<usize> {
+        if self.bits() & 0xff == UNKNOWN { Some(self.bits() >> 8) } else { None }
     }
 
     /// A float.

@@ -6,7 +6,7 @@ use crate::value::{Value, View};
 
 primitives!(
     /// Whether `value` is `#t` or `#f`.
-    #[scheme("boolean?", Pure)]
+    #[scheme("boolean?", Pure, Top)]
     #[inline]
     fn is_boolean(value: &Value) -> bool {
         !value.is_true() || value.is(&Value::TRUE)
@@ -22,13 +22,13 @@ primitives!(
     }
 
     /// Whether `value` is `#f`.
-    #[scheme("not" | "false?", Pure)]
+    #[scheme("not" | "false?", Pure, Top)]
     fn not(value: &Value) -> Result<bool> {
         Ok(!value.as_test()?)
     }
 
     /// Whichever of `a` and `b` is not `#f`, if just one of them is; otherwise `#f`.
-    #[scheme("xor", Pure)]
+    #[scheme("xor", Pure, Top)]
     fn xor(a: &Value, b: &Value) -> Result {
         Ok(match (a.as_test()?, b.as_test()?) {
             (true, true) => Value::FALSE,

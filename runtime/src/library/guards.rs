@@ -29,21 +29,21 @@ fn ranking_as_test() -> Raise {
 
 primitives!(
     /// Refuses a ranking, which is about to be tested.
-    #[scheme("#%expect-test", Pure)]
+    #[scheme("#%expect-test", Pure, Top)]
     #[inline]
     fn expect_test(test: &Value) -> Result<()> {
         if test.is_ranking() { Err(ranking_as_test()) } else { Ok(()) }
     }
 
     /// Refuses several values, or none.
-    #[scheme("#%expect-one", Pure)]
+    #[scheme("#%expect-one", Pure, Not)]
     #[inline]
     fn expect_one(results: &Value) -> Result<()> {
         results.expect_one()
     }
 
     /// `results`, which may stand for any number of values.
-    #[scheme("#%any-values", Pure)]
+    #[scheme("#%any-values", Pure, Not)]
     #[inline]
     fn any_values(results: &Value) -> Value {
         results.clone()
@@ -57,14 +57,14 @@ primitives!(
     }
 
     /// Reports that the variable with this token, or this cell, is read.
-    #[scheme("#%note-variable", Pure)]
+    #[scheme("#%note-variable", Pure, Not)]
     #[inline]
     fn note_variable(token: &Value) {
         note_read(token);
     }
 
     /// Reports that the operands are looked into.
-    #[scheme("#%note-reads", Pure)]
+    #[scheme("#%note-reads", Pure, Not)]
     #[inline]
     fn note_reads(operands: Rest) {
         if is_recording() {
@@ -73,7 +73,7 @@ primitives!(
     }
 
     /// Reports that the operands are looked into, with all that they hold.
-    #[scheme("#%note-all", Pure)]
+    #[scheme("#%note-all", Pure, Not)]
     #[inline]
     fn note_all(operands: Rest) {
         if is_recording() {
@@ -83,7 +83,7 @@ primitives!(
     }
 
     /// Reports that the first operand that is no procedure is about to change.
-    #[scheme("#%note-change", Pure)]
+    #[scheme("#%note-change", Pure, Not)]
     #[inline]
     fn note_change(operands: Rest) {
         operands.iter().find(|operand| operand.as_procedure().is_none()).inspect(|place| note_write(place));

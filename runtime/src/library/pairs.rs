@@ -7,62 +7,62 @@ use crate::value::{Equivalence, Pair, Sense, Value, View};
 
 primitives!(
     /// A new pair.
-    #[scheme("cons", Pure)]
+    #[scheme("cons", Pure, Not)]
     fn cons(car: &Value, cdr: &Value) -> Value {
         Value::cons(car.clone(), cdr.clone())
     }
 
     /// The first half of a pair.
-    #[scheme("car", Pure)]
+    #[scheme("car", Pure, Top)]
     fn car(pair: &Pair) -> Value {
         pair.car.clone()
     }
 
     /// The second half of a pair.
-    #[scheme("cdr", Pure)]
+    #[scheme("cdr", Pure, Top)]
     fn cdr(pair: &Pair) -> Value {
         pair.cdr.clone()
     }
 
     /// A list of the arguments.
-    #[scheme("list", Pure)]
+    #[scheme("list", Pure, Not)]
     fn list(elements: Rest) -> Value {
         Value::list(elements.iter().copied().cloned())
     }
 
     /// Whether `value` is a pair.
-    #[scheme("pair?" | "cons?", Pure)]
+    #[scheme("pair?" | "cons?", Pure, Top)]
     fn is_pair(value: &Value) -> bool {
         value.is_pair()
     }
 
     /// Whether `value` is the empty list.
-    #[scheme("null?" | "empty?", Pure)]
+    #[scheme("null?" | "empty?", Pure, Top)]
     fn is_null(value: &Value) -> bool {
         value.is_null()
     }
 
     /// Whether `value` is a chain of pairs that ends in the empty list.
-    #[scheme("list?", Pure)]
+    #[scheme("list?", Pure, Spine)]
     #[inline]
     fn is_list(value: &Value) -> bool {
         value.is_list()
     }
 
     /// How many elements `list` has.
-    #[scheme("length", Pure)]
+    #[scheme("length", Pure, Spine)]
     fn length(list: &Value) -> Result<usize> {
         list.length().ok_or_else(|| Raise::contract("list?", list))
     }
 
     /// Whether the two are the very same object.
-    #[scheme("eq?", Pure)]
+    #[scheme("eq?", Pure, Top)]
     fn is_eq(a: &Value, b: &Value) -> bool {
         a.is_eq(b)
     }
 
     /// Whether the two are the same object, or the same number of the same exactness.
-    #[scheme("eqv?", Pure)]
+    #[scheme("eqv?", Pure, Top)]
     #[inline]
     fn is_eqv(a: &Value, b: &Value) -> bool {
         a.is_eqv(b)
@@ -99,26 +99,26 @@ primitives!(
     }
 
     /// Ignores its arguments and returns the void value.
-    #[scheme("void", Pure)]
+    #[scheme("void", Pure, Not)]
     #[inline]
     fn void(_ignored: Rest) {}
 
     /// Whether `value` is the void value.
-    #[scheme("void?", Pure)]
+    #[scheme("void?", Pure, Top)]
     #[inline]
     fn is_void(value: &Value) -> bool {
         value.is(&Value::VOID)
     }
 
     /// Returns all of its arguments at once.
-    #[scheme("values", Pure)]
+    #[scheme("values", Pure, Not)]
     #[inline]
     fn values(results: Rest) -> Value {
         Value::values(results.iter().copied().cloned())
     }
 
     /// `results` itself, if it stands for `count` values.
-    #[scheme("#%expect-values", Pure)]
+    #[scheme("#%expect-values", Pure, Top)]
     #[inline]
     fn expect_values(count: usize, results: &Value) -> Result {
         match results.results().len() {
@@ -128,21 +128,21 @@ primitives!(
     }
 
     /// One of the values that `#%expect-values` has counted.
-    #[scheme("#%values-ref", Pure)]
+    #[scheme("#%values-ref", Pure, Top)]
     #[inline]
     fn values_ref(results: &Value, index: usize) -> Value {
         results.results()[index].clone()
     }
 
     /// Calls `consumer` with the values that `producer` returns.
-    #[scheme("call-with-values", Pure)]
+    #[scheme("call-with-values", Pure, Top Top)]
     fn call_with_values(producer: Procedure, consumer: Procedure) -> Result<Tail> {
         let results = producer.call(&[])?;
         Ok(consumer.tail_call(&results.results().iter().collect::<Few<_>>()))
     }
 
     /// Calls `procedure` with the arguments, of which the last is a list of further ones.
-    #[scheme("apply", Pure)]
+    #[scheme("apply", Pure, Top Spine)]
     fn apply(procedure: Procedure, first: &Value, more: Rest) -> Result<Tail> {
         let mut arguments = Few::new();
         let mut last = first;

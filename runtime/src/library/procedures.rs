@@ -13,7 +13,7 @@ use crate::value::{Gc, List, StructType, Value};
 
 primitives!(
     /// Whether `value` is a procedure.
-    #[scheme("procedure?", Pure)]
+    #[scheme("procedure?", Pure, Top)]
     #[inline]
     fn is_procedure(value: &Value) -> bool {
         value.as_procedure().is_some()
@@ -115,14 +115,14 @@ primitives!(
     }
 
     /// Whether `results` stands for just one value.
-    #[scheme("#%one-value?", Pure)]
+    #[scheme("#%one-value?", Pure, Top)]
     #[inline]
     fn is_one_value(results: &Value) -> bool {
         results.results().len() == 1
     }
 
     /// The list of the values that `results` stands for.
-    #[scheme("#%values->list", Pure)]
+    #[scheme("#%values->list", Pure, Top)]
     fn values_to_list(results: &Value) -> Value {
         Value::list(results.results().iter().cloned())
     }

@@ -17,7 +17,7 @@ arguments! {
 
 primitives!(
     /// Whether `value` is a ranking.
-    #[scheme("ranking?" | "ranking/c", Pure)]
+    #[scheme("ranking?" | "ranking/c", Pure, Top)]
     fn is_ranking(value: &Value) -> bool {
         value.is_ranking()
     }

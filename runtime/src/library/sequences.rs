@@ -144,35 +144,35 @@ fn starts_list(value: &Value) -> bool {
 
 primitives!(
     /// `sequence` if it is a cursor, and otherwise a sequence of the same elements that is nearer to one.
-    #[scheme("#%sequence-start", Forces)]
+    #[scheme("#%sequence-start", Forces, Spine)]
     #[inline]
     fn sequence_start(sequence: &Value) -> Result {
         if starts_list(sequence) { Ok(sequence.clone()) } else { stand_in(sequence) }
     }
 
     /// Whether a loop can walk along `sequence` as it is.
-    #[scheme("#%cursor?", Pure)]
+    #[scheme("#%cursor?", Pure, Spine)]
     #[inline]
     fn is_ready(sequence: &Value) -> bool {
         starts_list(sequence) || is_cursor(sequence)
     }
 
     /// The count that a loop starts with.
-    #[scheme("#%sequence-count", Pure)]
+    #[scheme("#%sequence-count", Pure, Top)]
     #[inline]
     fn sequence_count(cursor: &Value) -> Value {
         Value::small(if starts_list(cursor) { -1 } else { count_of(cursor) })
     }
 
     /// Whether there is an element for this round.
-    #[scheme("#%sequence-more?", Forces)]
+    #[scheme("#%sequence-more?", Forces, Top)]
     #[inline]
     fn sequence_has_more(cursor: &Value, left: Left) -> Result<bool> {
         Ok(left.0 > 0 || cursor.is_pair() || left.0 < 0 && !cursor.is_null() && !streams::is_empty(cursor)?)
     }
 
     /// The element for this round.
-    #[scheme("#%sequence-element", Forces)]
+    #[scheme("#%sequence-element", Forces, Top)]
     #[inline]
     fn sequence_element(cursor: &Value, left: Left) -> Result {
         match (cursor.as_pair(), cursor.as_small()) {
@@ -183,7 +183,7 @@ primitives!(
     }
 
     /// The cursor for the next round.
-    #[scheme("#%sequence-rest", Forces)]
+    #[scheme("#%sequence-rest", Forces, Top)]
     #[inline]
     fn sequence_rest(cursor: &Value, left: Left) -> Result {
         match cursor.as_pair() {
@@ -194,39 +194,39 @@ primitives!(
     }
 
     /// The count for the next round.
-    #[scheme("#%sequence-left", Pure)]
+    #[scheme("#%sequence-left", Pure, Top)]
     #[inline]
     fn sequence_left(cursor: &Value, left: Left) -> Scalar {
         Scalar(Value::small(cursor.as_opaque().map_or(left.0 - 1, |listing| left_in(listing, left.0))))
     }
 
     /// The cursor of a hash table, for `who`.
-    #[scheme("#%listing", Pure)]
+    #[scheme("#%listing", Pure, Top)]
     fn listing(who: &Value, table: &Value) -> Result {
         let table = Argument::expect(table).map_err(|raise| raise.within(&who.to_string()))?;
         Ok(Value::opaque(Listing::of(table)))
     }
 
     /// The key at `index` of what `#%listing` gave.
-    #[scheme("#%listed-key", Pure)]
+    #[scheme("#%listed-key", Pure, Top)]
     fn listed_key(listing: &Listing, index: usize) -> Value {
         listing.key(index)
     }
 
     /// The value at `index` of what `#%listing` gave.
-    #[scheme("#%listed-value", Pure)]
+    #[scheme("#%listed-value", Pure, Top)]
     fn listed_value(listing: &Listing, index: usize) -> Value {
         listing.value(index)
     }
 
     /// The index that follows `index` in what `#%listing` gave.
-    #[scheme("#%listed-next", Pure)]
+    #[scheme("#%listed-next", Pure, Top)]
     fn listed_next(listing: &Listing, index: usize) -> usize {
         listing.next(index)
     }
 
     /// `#f` for the empty list, at which `in-list` has to end.
-    #[scheme("#%end-of-list", Pure)]
+    #[scheme("#%end-of-list", Pure, Top)]
     #[inline]
     fn end_of_list(end: &Value) -> Result<bool> {
         if end.is_null() { Ok(false) } else { Err(not_a_list(end)) }

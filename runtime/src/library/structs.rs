@@ -61,7 +61,7 @@ primitives!(
     }
 
     /// An instance of a transparent type. A mutable field is given in its box.
-    #[scheme("#%struct-new", Pure)]
+    #[scheme("#%struct-new", Pure, Not)]
     #[inline]
     fn struct_new(struct_type: &Gc<StructType>, fields: Rest) -> Value {
         instantiate(struct_type, fields)
@@ -75,14 +75,14 @@ primitives!(
     }
 
     /// Whether `value` is an instance of the type, or of one that extends it.
-    #[scheme("#%struct-is?", Pure)]
+    #[scheme("#%struct-is?", Pure, Top)]
     #[inline]
     fn struct_is(struct_type: &Value, value: &Value) -> bool {
         value.instance_of(struct_type).is_some()
     }
 
     /// A field of an instance of the type. An error is reported as one of `accessor`.
-    #[scheme("#%struct-ref", Pure)]
+    #[scheme("#%struct-ref", Pure, Top)]
     #[inline]
     fn struct_ref(struct_type: &Value, instance: &Value, index: usize, accessor: &Value) -> Result {
         let field = instance.instance_of(struct_type).and_then(|fields| fields.get(index));

@@ -18,7 +18,7 @@ thread_local! {
 
 primitives!(
     /// Whether `value` is a symbol.
-    #[scheme("symbol?", Pure)]
+    #[scheme("symbol?", Pure, Top)]
     #[inline]
     fn is_symbol(value: &Value) -> bool {
         value.as_symbol().is_some()

@@ -31,7 +31,7 @@ arguments! {
 
 primitives!(
     /// Whether `value` is a hash table.
-    #[scheme("hash?", Pure)]
+    #[scheme("hash?", Pure, Top)]
     fn is_hash(value: &Value) -> bool {
         value.get::<Table>().is_some_and(|table| !table.is_set)
     }
@@ -61,7 +61,7 @@ primitives!(
     }
 
     /// An immutable table of the `pairs`. It compares keys with `equal?`.
-    #[scheme("make-immutable-hash", Pure)]
+    #[scheme("make-immutable-hash", Pure, Keys)]
     fn make_immutable_hash(pairs: Option<Pairs>) -> Table {
         Table::immutable(Equal, entries_of(pairs))
     }
@@ -80,7 +80,7 @@ primitives!(
     }
 
     /// An immutable table of the `pairs`. It compares keys with `eqv?`.
-    #[scheme("make-immutable-hasheqv", Pure)]
+    #[scheme("make-immutable-hasheqv", Pure, Keys)]
     fn make_immutable_hasheqv(pairs: Option<Pairs>) -> Table {
         Table::immutable(Eqv, entries_of(pairs))
     }
@@ -99,7 +99,7 @@ primitives!(
     }
 
     /// An immutable table of the `pairs`. It compares keys with `eq?`.
-    #[scheme("make-immutable-hasheq", Pure)]
+    #[scheme("make-immutable-hasheq", Pure, Keys)]
     fn make_immutable_hasheq(pairs: Option<Pairs>) -> Table {
         Table::immutable(Eq, entries_of(pairs))
     }
@@ -112,19 +112,19 @@ primitives!(
     }
 
     /// How many keys `table` has.
-    #[scheme("hash-count", Pure)]
+    #[scheme("hash-count", Pure, Top)]
     fn hash_count(table: &Table) -> usize {
         table.len()
     }
 
     /// Whether `table` has no keys.
-    #[scheme("hash-empty?", Pure)]
+    #[scheme("hash-empty?", Pure, Top)]
     fn is_hash_empty(table: &Table) -> bool {
         table.is_empty()
     }
 
     /// Whether `key` has a value in `table`.
-    #[scheme("hash-has-key?", Pure)]
+    #[scheme("hash-has-key?", Pure, Top Whole)]
     fn hash_has_key(table: &Table, key: &Value) -> bool {
         table.contains(key)
     }
@@ -137,7 +137,7 @@ primitives!(
 
     /// The value of `key`. If it has none, `otherwise`, which is called if it is a procedure; without
     /// `otherwise`, an error.
-    #[scheme("hash-ref", Pure)]
+    #[scheme("hash-ref", Pure, Top Whole Top)]
     fn hash_ref(table: &Table, key: &Value, otherwise: Option<Fallback>) -> Result {
         table.get(key).map_or_else(|| Fallback::for_key(otherwise, key), Ok)
     }
@@ -155,7 +155,7 @@ primitives!(
     }
 
     /// A table like `table` in which `key` has `value`.
-    #[scheme("hash-set", Pure)]
+    #[scheme("hash-set", Pure, Top Whole Not)]
     fn set(table: Immutable, key: &Value, value: &Value) -> Value {
         successor(table.0, table.0.insert(key, value.clone()))
     }
@@ -182,7 +182,7 @@ primitives!(
     }
 
     /// A table like `table` in which `update` has been applied to what `hash-ref` gives.
-    #[scheme("hash-update", Pure)]
+    #[scheme("hash-update", Pure, Top Whole Maps Top)]
     fn update(table: Immutable, key: &Value, update: Procedure, otherwise: Option<Fallback>) -> Result {
         Ok(successor(table.0, updated(table.0, key, update, otherwise)?))
     }
@@ -199,7 +199,7 @@ primitives!(
     }
 
     /// A table like `table` without `key`.
-    #[scheme("hash-remove", Pure)]
+    #[scheme("hash-remove", Pure, Top Whole)]
     fn remove(table: Immutable, key: &Value) -> Value {
         successor(table.0, table.0.remove(key))
     }
@@ -236,19 +236,19 @@ primitives!(
 
     /// The keys of `table`. With `sorted`, in order if they are all numbers, characters, symbols,
     /// strings or the like.
-    #[scheme("hash-keys", Pure)]
+    #[scheme("hash-keys", Pure, Top)]
     fn keys(table: &Table, sorted: Option<bool>) -> Value {
         listed(table, sorted, |key, _| key.clone())
     }
 
     /// The values of `table`, in the order of `hash-keys`.
-    #[scheme("hash-values", Pure)]
+    #[scheme("hash-values", Pure, Top)]
     fn values(table: &Table, sorted: Option<bool>) -> Value {
         listed(table, sorted, |_, value| value.clone())
     }
 
     /// A pair of each key and its value, in the order of `hash-keys`.
-    #[scheme("hash->list", Pure)]
+    #[scheme("hash->list", Pure, Top)]
     fn to_pairs(table: &Table, sorted: Option<bool>) -> Value {
         listed(table, sorted, |key, value| Value::cons(key.clone(), value.clone()))
     }

@@ -27,39 +27,39 @@ arguments! {
 
 primitives!(
     /// Whether `value` is a vector.
-    #[scheme("vector?", Pure)]
+    #[scheme("vector?", Pure, Top)]
     #[inline]
     fn is_vector(value: &Value) -> bool {
         value.get::<Vector>().is_some()
     }
 
     /// A new mutable vector of the arguments.
-    #[scheme("vector", Makes(Vectors))]
+    #[scheme("vector", Makes(Vectors), Not)]
     fn vector(elements: Rest) -> Value {
         Value::vector(elements.iter().copied().cloned())
     }
 
     /// An immutable vector of the arguments.
-    #[scheme("vector-immutable", Pure)]
+    #[scheme("vector-immutable", Pure, Not)]
     fn vector_immutable(elements: Rest) -> Value {
         immutable(elements.iter().copied().cloned())
     }
 
     /// A new vector of `length` times `fill`, which is 0 if left out.
-    #[scheme("make-vector", Makes(Vectors))]
+    #[scheme("make-vector", Makes(Vectors), Atom Not)]
     fn make_vector(length: usize, fill: Option<&Value>) -> Result {
         check_length(length)?;
         Ok(Value::vector(std::iter::repeat_n(fill.cloned().unwrap_or(Value::small(0)), length)))
     }
 
     /// A new vector of what `element` gives for each index below `length`.
-    #[scheme("build-vector", Makes(Vectors))]
+    #[scheme("build-vector", Makes(Vectors), Atom Maps)]
     fn build_vector(length: usize, element: Procedure) -> Result {
         tabulate(length, element).map(Value::vector)
     }
 
     /// A new vector of the elements of `list`.
-    #[scheme("list->vector", Makes(Vectors))]
+    #[scheme("list->vector", Makes(Vectors), Spine)]
     fn from_list(list: List) -> Value {
         let mut elements = Vec::with_capacity(list.length());
         elements.extend(list.into_iter().cloned());
@@ -67,7 +67,7 @@ primitives!(
     }
 
     /// A new vector of the elements of `list` from last to first, and then of `room` times `fill`.
-    #[scheme("#%reversed->vector", Makes(Vectors))]
+    #[scheme("#%reversed->vector", Makes(Vectors), Spine Atom Not)]
     fn from_reversed(list: &Value, room: usize, fill: &Value) -> Result {
         check_length(room)?;
         let mut elements: Vec<_> = std::iter::repeat_n(fill, room).chain(list.elements()).cloned().collect();
@@ -76,7 +76,7 @@ primitives!(
     }
 
     /// A list of the elements of `vector`.
-    #[scheme("vector->list", Pure)]
+    #[scheme("vector->list", Pure, Top)]
     fn to_list(vector: &Vector) -> Value {
         Value::list(vector.iter())
     }
@@ -88,13 +88,13 @@ primitives!(
     }
 
     /// An immutable vector with the elements of `vector`.
-    #[scheme("vector->immutable-vector", Pure)]
+    #[scheme("vector->immutable-vector", Pure, Top)]
     fn to_immutable(vector: Shown) -> Value {
         if vector.mutable { immutable(vector.iter()) } else { vector.as_value().clone() }
     }
 
     /// How many elements `vector` has.
-    #[scheme("vector-length", Pure)]
+    #[scheme("vector-length", Pure, Top)]
     #[inline]
     fn vector_length(vector: &Vector) -> usize {
         vector.slots.len()
@@ -107,7 +107,7 @@ primitives!(
     }
 
     /// The element at `index`, counting from 0.
-    #[scheme("vector-ref", Pure)]
+    #[scheme("vector-ref", Pure, Top Atom)]
     #[inline]
     fn vector_ref(vector: Shown, index: usize) -> Result {
         slot(vector, index).map(Slot::get)
@@ -135,7 +135,7 @@ primitives!(
 
     /// A new vector of the elements from `start` up to, but without, `end`; all of them if those are
     /// left out.
-    #[scheme("vector-copy", Makes(Vectors))]
+    #[scheme("vector-copy", Makes(Vectors), Top)]
     fn copy(vector: Shown, start: Option<usize>, end: Option<usize>) -> Result {
         stretch(vector, start, end).map(copied)
     }
@@ -160,7 +160,7 @@ primitives!(
     }
 
     /// A new vector of the elements of all the `vectors`.
-    #[scheme("vector-append", Makes(Vectors))]
+    #[scheme("vector-append", Makes(Vectors), Top)]
     fn append(vectors: Rest) -> Result {
         let vectors = all_vectors(vectors)?;
         check_length(vectors.iter().map(|vector| vector.slots.len()).sum())?;
@@ -204,7 +204,7 @@ primitives!(
     }
 
     /// A new vector of what `procedure` gives for the elements of the vectors at each index.
-    #[scheme("vector-map", Makes(Vectors))]
+    #[scheme("vector-map", Makes(Vectors), Maps Top)]
     fn map(procedure: Procedure, vector: &Vector, vectors: Rest) -> Result {
         let mut results = Vec::with_capacity(vector.slots.len());
         each_row(vector, vectors, &mut |_, row| procedure.value(row).map(|result| results.push(result)))?;

@@ -51,7 +51,7 @@ impl Ending {
     /// Adds the counts of this thread's searches, if they were asked for.
     pub(super) fn with_stats(mut self) -> Self {
         if stats::are_wanted() {
-            self.message += &stats::report();
+            self.message += &(stats::report() + &crate::ground::report());
         }
         self
     }

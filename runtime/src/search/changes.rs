@@ -7,7 +7,6 @@
 
 use super::engine::Stop;
 use super::pace::Pace;
-use super::scopes::ScopeId;
 use super::{Memo, Search};
 use crate::graph::{Purity, Rank};
 use crate::raise::{Fault, Raise, Result};
@@ -29,7 +28,7 @@ impl Memo {
             return if self.floor.get() > bound { Ok(Stop::Reached) } else { Err(data_has_changed()) };
         }
         let mistake = identity::latest_mistake();
-        let stop = search.advance(ScopeId::ROOT, search[ScopeId::ROOT].inward(bound), pace)?;
+        let stop = search.race(bound, pace)?;
         search.changes_seen = search.changes();
         if search.has_merged && identity::latest_mistake() > search.confusions {
             if let Some(code) = self.code.clone().filter(|_| self.purity != Purity::Impure) {

@@ -8,6 +8,7 @@ use super::cursors::Cursor;
 use super::draws::Drawing;
 use super::gauges::Gauges;
 use super::pace::{Pace, steps};
+use super::race::Race;
 use super::scopes::{Purpose, Scope, ScopeId};
 use super::tables::{ReaderId, Tables};
 use super::thresholds::{Thresholds, thresholds};
@@ -67,6 +68,11 @@ pub(super) struct Search {
     pub(super) confusions: u64,
     /// The values of an earlier search, if this one has had to start again.
     pub(super) delivered: FxHashSet<Value>,
+    /// Whether it has read a world variable.
+    pub(super) has_worlds: bool,
+    /// The continuation of the whole search.
+    pub(super) answer: Cont,
+    pub(super) race: Race,
 }
 
 /// An answer of a whole search.
@@ -143,11 +149,8 @@ pub(super) enum Stop {
 impl Search {
     pub(super) fn new(state: State, world: Value, keeps_worlds: bool) -> Self {
         let mut agenda = Agenda::new();
-        let work = Work::Run(
-            Cont::new(Next::Answer, Demand::of_question(), Wanted::default(), keeps_worlds),
-            state,
-            Value::VOID,
-        );
+        let answer = Cont::new(Next::Answer, Demand::of_question(), Wanted::default(), keeps_worlds);
+        let work = Work::Run(answer.clone(), state, Value::VOID);
         agenda.push(Rank::ZERO, Task { world, ..Task::new(work) });
         Self {
             scopes: vec![Scope::new(agenda, Purpose::Share)],
@@ -180,6 +183,9 @@ impl Search {
             changes_seen: 0,
             confusions: confusions(),
             delivered: FxHashSet::default(),
+            has_worlds: false,
+            answer,
+            race: Race::default(),
         }
     }
 
@@ -281,7 +287,7 @@ impl Search {
 }
 
 holds! {
-    Search: scopes, tables, trails, here, found;
+    Search: scopes, tables, trails, here, found, answer;
     Found: value, history;
     Here: world, history;
     Task: work, world, history;

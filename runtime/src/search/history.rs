@@ -25,6 +25,8 @@ pub(crate) enum Event {
     Shift(History, Rank),
     /// A history gave a variable its value.
     Bound(History, &'static Binding, Value),
+    /// A history gave a world variable its value.
+    Recalled(History, Value, Value),
     /// A variable waits for its value, after this history.
     Waiting(History, &'static Binding),
     /// One history, and then another.
@@ -32,11 +34,21 @@ pub(crate) enum Event {
 }
 
 impl History {
-    pub(super) const EMPTY: Self = Self(Value::NULL);
+    pub(crate) const EMPTY: Self = Self(Value::NULL);
 
     #[inline(never)]
     fn of(event: Event) -> Self {
         Self(Value::new(event))
+    }
+
+    /// This history, as that of the value of a variable.
+    pub(crate) fn bound(self, binding: &'static Binding, value: Value) -> Self {
+        Self::of(Event::Bound(self, binding, value))
+    }
+
+    /// This history, as that of the value of a world variable.
+    pub(crate) fn recalled(self, variable: Value, value: Value) -> Self {
+        Self::of(Event::Recalled(self, variable, value))
     }
 
     /// The history of one arm.
@@ -45,7 +57,7 @@ impl History {
     }
 
     #[inline]
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.is_null()
     }
 
@@ -56,7 +68,7 @@ impl History {
 
     /// This history, and then `later`.
     #[inline]
-    pub(super) fn then(&self, later: &Self) -> Self {
+    pub(crate) fn then(&self, later: &Self) -> Self {
         if later.is_empty() {
             self.clone()
         } else if self.is_empty() {
@@ -68,7 +80,7 @@ impl History {
 
     /// This history, once normalising has subtracted `shift`.
     #[inline]
-    pub(super) fn less(&self, shift: Rank) -> Self {
+    pub(crate) fn less(&self, shift: Rank) -> Self {
         if self.is_empty() || shift == Rank::ZERO {
             self.clone()
         } else {
@@ -108,7 +120,7 @@ impl Search {
         {
             let source = std::mem::replace(&mut self.here.history, before.clone());
             if !source.is_empty() {
-                self.here.history = before.then(&History::of(Event::Bound(source, binding, value.clone())));
+                self.here.history = before.then(&source.bound(binding, value.clone()));
             }
         }
     }
@@ -120,6 +132,9 @@ impl Holds for Event {
     fn each_held(&self, visit: Visit<'_>) {
         match self {
             Self::Exception(..) => {}
+            Self::Recalled(History(history), variable, value) => {
+                [history, variable, value].into_iter().for_each(visit)
+            }
             Self::Shift(history, _) | Self::Waiting(history, _) => history.each_held(visit),
             Self::Bound(History(first), _, second) | Self::Both(History(first), History(second)) => {
                 [first, second].into_iter().for_each(visit);

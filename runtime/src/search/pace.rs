@@ -39,6 +39,16 @@ impl<'a> Pace<'a> {
         Self { owner, end: STEPS.get() + thresholds().slice }
     }
 
+    /// A slice of so many steps.
+    pub(super) fn of(owner: &'a Memo, steps: u64) -> Self {
+        Self { owner, end: STEPS.get() + steps }
+    }
+
+    /// The same slice, but with no more than so many steps left.
+    pub(super) fn at_most(self, steps: u64) -> Self {
+        Self { end: self.end.min(STEPS.get() + steps), ..self }
+    }
+
     /// The same slice, one level further in.
     pub(super) fn nested(self, owner: &Memo) -> Pace<'_> {
         Pace { owner, end: self.end + PER_LEVEL }

@@ -4,6 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 use super::engine::{Found, Stop};
 use super::pace::{Pace, consult_watch};
+use super::race::as_rival;
 use super::scopes::{ScopeId, depends_on_itself};
 use super::thresholds::thresholds;
 use super::{History, Search, Verdict, combinators, journal};
@@ -197,8 +198,14 @@ impl Shared {
         }
     }
 
+    /// The code, if it is pure and may run again.
+    pub(crate) fn pure_code(&self) -> Option<State> {
+        self.0.pure_code()
+    }
+
     /// The row at `index`, least surprising first. Nothing above the rank `up_to` is searched.
     pub fn row(&self, index: usize, up_to: Rank) -> Result<Row> {
+        crate::symbolic::expect_none()?;
         let up_to = up_to.as_bound();
         loop {
             let least = self.0.least();
@@ -214,6 +221,23 @@ impl Shared {
                 Stop::Blocked => return Err(depends_on_itself()),
             }
         }
+    }
+
+    /// Searches lazily for about so many steps. Gives all the rows, if there are no more to find.
+    pub(crate) fn search_on(&self, steps: u64) -> Result<Option<Vec<(Value, Rank)>>> {
+        let pace = Pace::of(&self.0, steps);
+        loop {
+            match as_rival(|| self.0.advance(Rank::INFINITE, pace))? {
+                Stop::Answered => {}
+                Stop::Busy => return Ok(None),
+                Stop::Reached => break,
+                Stop::Blocked => return Err(depends_on_itself()),
+            }
+        }
+        let least = self.0.least().unwrap_or_default();
+        Ok(Some(
+            self.0.answers.borrow().iter().map(|found| (found.value.clone(), found.rank - least)).collect(),
+        ))
     }
 
     /// The least normalised rank that the row at `index` can have, as far as is known without searching.
@@ -264,6 +288,20 @@ impl Memo {
     /// Notes that a consumer has given up on its answers.
     pub(super) fn note_width(&self) {
         self.is_wide.set(self.answers.borrow().len() >= thresholds().wide);
+    }
+
+    /// The code, if it is pure and may run again.
+    pub(super) fn pure_code(&self) -> Option<State> {
+        let code = self.code.clone().or_else(|| self.fresh_code())?.judged();
+        let is_current = || {
+            self.epoch == epoch()
+                || self.with_progress(|progress| match progress {
+                    Progress::Searching(search) => search.changes() == 0,
+                    Progress::Fresh(_) | Progress::Running => true,
+                    Progress::Done(_) | Progress::Failed(_) => false,
+                })
+        };
+        (code.purity() == Purity::Pure || code.purity() == Purity::Reads && is_current()).then_some(code)
     }
 
     /// The code, if the search has not begun.
@@ -345,7 +383,7 @@ impl Memo {
             self.fail(raise)
         })?;
         self.answers.borrow_mut().extend(search.found.take());
-        self.floor.set(search.floor());
+        self.floor.set(search.race.floor().unwrap_or_default().max(search.floor()));
         let is_done = self.floor.get() == Rank::INFINITE;
         self.progress.set(if is_done {
             Progress::Done(search.verdicts.culprits())
@@ -381,7 +419,7 @@ impl Drop for FailOnPanic<'_> {
 
 impl Search {
     /// The least rank that a further answer can have.
-    fn floor(&self) -> Rank {
+    pub(super) fn floor(&self) -> Rank {
         let root = &self[ScopeId::ROOT];
         root.outward(if self.cyclic {
             self.least_work(ScopeId::ROOT).0

@@ -40,6 +40,7 @@ impl Search {
     }
 
     pub(super) fn remember(&mut self, variable: &Value, value: &Value) {
+        self.has_worlds = true;
         self.here.world = extend(&self.here.world, variable, value);
     }
 

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::Value;
 
 /// The reads of one search.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Watch(Rc<Record>);
 
 #[derive(Default)]

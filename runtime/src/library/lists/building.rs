@@ -10,7 +10,7 @@ use crate::value::{List, Value};
 
 primitives!(
     /// A list of the arguments, except that the last one is its tail.
-    #[scheme("list*", Pure)]
+    #[scheme("list*", Pure, Not)]
     fn list_star(first: &Value, more: Rest) -> Value {
         match more.split_last() {
             Some((&tail, middle)) => {
@@ -21,14 +21,14 @@ primitives!(
     }
 
     /// A list of `length` times `fill`.
-    #[scheme("make-list", Pure)]
+    #[scheme("make-list", Pure, Atom Not)]
     fn make_list(length: usize, fill: &Value) -> Result {
         check_length(length)?;
         Ok(Value::list(std::iter::repeat_n(fill.clone(), length)))
     }
 
     /// A list of what `element` gives for each index below `length`.
-    #[scheme("build-list", Pure)]
+    #[scheme("build-list", Pure, Atom Maps)]
     fn build_list(length: usize, element: Procedure) -> Result {
         tabulate(length, element).map(Value::list)
     }
@@ -50,7 +50,7 @@ primitives!(
     }
 
     /// The elements of all the `lists`. The last is shared, and need not be a list.
-    #[scheme("append", Pure)]
+    #[scheme("append", Pure, Spine)]
     fn append(lists: Rest) -> Result {
         concatenate(lists)
     }
@@ -65,7 +65,7 @@ primitives!(
     }
 
     /// The elements in the opposite order.
-    #[scheme("reverse", Pure)]
+    #[scheme("reverse", Pure, Spine)]
     fn reverse(list: &Value) -> Result {
         let mut elements = list.elements();
         let reversed =

@@ -2,16 +2,16 @@
 
 use crate::primitive::primitives;
 use crate::raise::{Raise, Result};
-use crate::value::Value;
+use crate::value::{Lent, Value};
 
 macro_rules! compositions {
     ($($function:ident $name:literal $doc:literal)*) => {
         primitives!($(
             #[doc = $doc]
-            #[scheme($name, Pure)]
+            #[scheme($name, Pure, Not)]
             #[inline]
             fn $function(pair: &Value) -> Result {
-                follow($name, pair).cloned().ok_or_else(|| too_shallow($name, pair))
+                follow($name, pair).ok_or_else(|| too_shallow($name, pair))
             }
         )*);
     };
@@ -55,10 +55,14 @@ fn path(name: &str) -> &[u8] {
 }
 
 #[inline(always)]
-fn follow<'a>(name: &str, start: &'a Value) -> Option<&'a Value> {
-    path(name).iter().try_rfold(start, |value, &letter| {
-        value.as_pair().map(|pair| if letter == b'a' { &pair.car } else { &pair.cdr })
-    })
+fn follow(name: &str, start: &Value) -> Option<Value> {
+    let part = path(name).iter().try_rfold(start.lend(), |value, &letter| {
+        value
+            .pair()
+            .or_else(|| value.known().pair())
+            .map(|pair| if letter == b'a' { &pair.car } else { &pair.cdr }.lend())
+    });
+    part.map(Lent::to_value)
 }
 
 #[cold]

@@ -5,8 +5,10 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use super::building::concatenate;
 use super::{Few, each_row, keep, rows_until, to_list, two};
+use crate::ops::add;
 use crate::primitive::{Procedure, Rest, primitives};
 use crate::raise::Result;
+use crate::symbolic::merged;
 use crate::value::{List, Value};
 
 /// This many elements are mapped by recursion, which needs no buffer.
@@ -14,7 +16,7 @@ const SHORT: usize = 16;
 
 primitives!(
     /// A list of what `procedure` gives for the elements of the lists at each position.
-    #[scheme("map", Pure)]
+    #[scheme("map", Pure, Maps Spine)]
     fn map(procedure: Procedure, list: List, lists: Rest) -> Result {
         if lists.is_empty() {
             map_short(procedure, list, SHORT)
@@ -42,26 +44,26 @@ primitives!(
     }
 
     /// Like `map`, but only for the effect.
-    #[scheme("for-each", Pure)]
+    #[scheme("for-each", Pure, Calls Spine)]
     fn for_each(procedure: Procedure, list: List, lists: Rest) -> Result<()> {
         each_row(list, lists, |row| procedure.call(row).map(drop))
     }
 
     /// `#f` as soon as `test` gives that; otherwise its last result, or `#t` for empty lists.
-    #[scheme("andmap", Pure)]
+    #[scheme("andmap", Pure, Calls Spine)]
     fn andmap(test: Procedure, list: List, lists: Rest) -> Result {
         first_verdict(false, test, list, lists)
     }
 
     /// The first result of `test` that is not `#f`, or `#f`.
-    #[scheme("ormap", Pure)]
+    #[scheme("ormap", Pure, Calls Spine)]
     fn ormap(test: Procedure, list: List, lists: Rest) -> Result {
         first_verdict(true, test, list, lists)
     }
 
     /// Combines the elements from left to right. `combine` gets the elements, then the result so
     /// far, which starts as `initial`.
-    #[scheme("foldl", Pure)]
+    #[scheme("foldl", Pure, Maps Not Spine)]
     fn foldl(combine: Procedure, initial: &Value, list: List, lists: Rest) -> Result {
         let mut so_far = initial.clone();
         each_row(list, lists, |row| step(combine, row, &so_far).map(|next| so_far = next))?;
@@ -69,7 +71,7 @@ primitives!(
     }
 
     /// Like `foldl`, but from right to left.
-    #[scheme("foldr", Pure)]
+    #[scheme("foldr", Pure, Maps Not Spine)]
     fn foldr(combine: Procedure, initial: &Value, list: List, lists: Rest) -> Result {
         let mut cells: Few<&Value> = Few::new();
         each_row(list, lists, |row| {
@@ -80,27 +82,30 @@ primitives!(
     }
 
     /// At how many positions `test` holds of the elements of the lists.
-    #[scheme("count", Pure)]
-    fn count(test: Procedure, list: List, lists: Rest) -> Result<usize> {
-        let mut count = 0;
-        each_row(list, lists, |row| test.test(row).map(|holds| count += usize::from(holds)))?;
+    #[scheme("count", Pure, Top Spine)]
+    fn count(test: Procedure, list: List, lists: Rest) -> Result {
+        let mut count = Value::small(0);
+        each_row(list, lists, |row| {
+            let next = || add(&count, &Value::small(test.call(row)?.known().as_test()?.into()));
+            merged(next).map(|next| count = next)
+        })?;
         Ok(count)
     }
 
     /// The elements of which `test` holds.
-    #[scheme("filter", Pure)]
+    #[scheme("filter", Pure, Calls Spine)]
     fn filter(test: Procedure, list: List) -> Result {
         keep(list, |element| test.holds(element))
     }
 
     /// The elements of which `test` does not hold.
-    #[scheme("filter-not" | "remf*", Pure)]
+    #[scheme("filter-not" | "remf*", Pure, Calls Spine)]
     fn filter_not(test: Procedure, list: List) -> Result {
         keep(list, |element| Ok(!test.holds(element)?))
     }
 
     /// Two values: what `filter` and `filter-not` give.
-    #[scheme("partition", Pure)]
+    #[scheme("partition", Pure, Calls Spine)]
     fn partition(test: Procedure, list: List) -> Result {
         let (mut passed, mut failed) = (Few::new(), Few::new());
         for element in list {

@@ -33,19 +33,19 @@ primitives!(
     }
 
     /// `list` from the first element of which `test` holds, or `#f`.
-    #[scheme("memf", Pure)]
+    #[scheme("memf", Pure, Calls Spine)]
     fn memf(test: Procedure, list: &Value) -> Result {
         tail_where(list, |element| test.holds(element))
     }
 
     /// The first element of which `test` holds, or `#f`.
-    #[scheme("findf", Pure)]
+    #[scheme("findf", Pure, Calls Spine)]
     fn findf(test: Procedure, list: &Value) -> Result {
         element_where(list, |element| test.holds(element))
     }
 
     /// The first of the `pairs` whose `car` is `key`, or `#f`. `same` is `equal?` if left out.
-    #[scheme("assoc", Pure)]
+    #[scheme("assoc", Pure, Whole Keys Calls)]
     fn assoc(key: &Value, pairs: &Value, same: Option<Sameness>) -> Result {
         match same {
             None => pair_where(pairs, |other| Ok(key == other)),
@@ -54,13 +54,13 @@ primitives!(
     }
 
     /// `assoc` with `eqv?`.
-    #[scheme("assv", Pure)]
+    #[scheme("assv", Pure, Whole Keys)]
     fn assv(key: &Value, pairs: &Value) -> Result {
         pair_where(pairs, |other| Ok(key.is_eqv(other)))
     }
 
     /// `assoc` with `eq?`.
-    #[scheme("assq", Pure)]
+    #[scheme("assq", Pure, Whole Keys)]
     fn assq(key: &Value, pairs: &Value) -> Result {
         pair_where(pairs, |other| Ok(key.is_eq(other)))
     }

@@ -8,78 +8,78 @@ use crate::value::{List, Pair, Value};
 
 primitives!(
     /// The first element of `list`.
-    #[scheme("first", Pure)]
+    #[scheme("first", Pure, Spine)]
     #[inline]
     fn first(list: &Value) -> Result {
         Ok(head(list)?.car.clone())
     }
 
     /// `list` without its first element.
-    #[scheme("rest", Pure)]
+    #[scheme("rest", Pure, Spine)]
     #[inline]
     fn rest(list: &Value) -> Result {
         Ok(head(list)?.cdr.clone())
     }
 
     /// The second element of `list`.
-    #[scheme("second", Pure)]
+    #[scheme("second", Pure, Spine)]
     #[inline]
     fn second(list: &Value) -> Result {
         ordinal(list, 1)
     }
 
     /// The third element of `list`.
-    #[scheme("third", Pure)]
+    #[scheme("third", Pure, Spine)]
     #[inline]
     fn third(list: &Value) -> Result {
         ordinal(list, 2)
     }
 
     /// The fourth element of `list`.
-    #[scheme("fourth", Pure)]
+    #[scheme("fourth", Pure, Spine)]
     #[inline]
     fn fourth(list: &Value) -> Result {
         ordinal(list, 3)
     }
 
     /// The fifth element of `list`.
-    #[scheme("fifth", Pure)]
+    #[scheme("fifth", Pure, Spine)]
     fn fifth(list: &Value) -> Result {
         ordinal(list, 4)
     }
 
     /// The sixth element of `list`.
-    #[scheme("sixth", Pure)]
+    #[scheme("sixth", Pure, Spine)]
     fn sixth(list: &Value) -> Result {
         ordinal(list, 5)
     }
 
     /// The seventh element of `list`.
-    #[scheme("seventh", Pure)]
+    #[scheme("seventh", Pure, Spine)]
     fn seventh(list: &Value) -> Result {
         ordinal(list, 6)
     }
 
     /// The eighth element of `list`.
-    #[scheme("eighth", Pure)]
+    #[scheme("eighth", Pure, Spine)]
     fn eighth(list: &Value) -> Result {
         ordinal(list, 7)
     }
 
     /// The ninth element of `list`.
-    #[scheme("ninth", Pure)]
+    #[scheme("ninth", Pure, Spine)]
     fn ninth(list: &Value) -> Result {
         ordinal(list, 8)
     }
 
     /// The tenth element of `list`.
-    #[scheme("tenth", Pure)]
+    #[scheme("tenth", Pure, Spine)]
     fn tenth(list: &Value) -> Result {
         ordinal(list, 9)
     }
 
     /// The last element of `list`.
-    #[scheme("last", Pure)]
+    #[scheme("last", Pure, Spine)]
     fn last(list: &Value) -> Result {
         let mut elements = list.elements();
         let last = elements.by_ref().last().filter(|_| elements.rest().is_null());
@@ -87,63 +87,63 @@ primitives!(
     }
 
     /// The last pair along the `cdr`s of `pair`.
-    #[scheme("last-pair", Pure)]
+    #[scheme("last-pair", Pure, Spine)]
     fn last_pair(pair: &Value) -> Result {
         let before = pairs_in(pair).checked_sub(1).ok_or_else(|| Raise::contract("pair?", pair))?;
         after(pair, before).cloned()
     }
 
     /// The element at `index`, counting from 0.
-    #[scheme("list-ref", Pure)]
+    #[scheme("list-ref", Pure, Spine Atom)]
     fn list_ref(list: &Value, index: usize) -> Result {
         Ok(pair_at(list, index)?.car.clone())
     }
 
     /// `list` after `index` pairs.
-    #[scheme("list-tail", Pure)]
+    #[scheme("list-tail", Pure, Spine Atom)]
     fn list_tail(list: &Value, index: usize) -> Result {
         skip(list, index).cloned().ok_or_else(|| bad_index(list, index))
     }
 
     /// A copy of `list` with `value` at `index`.
-    #[scheme("list-set", Pure)]
+    #[scheme("list-set", Pure, Spine Atom Not)]
     fn list_set(list: &Value, index: usize, value: &Value) -> Result {
         Ok(copy_onto(list, index, Value::cons(value.clone(), pair_at(list, index)?.cdr.clone())))
     }
 
     /// A copy of `list` in which `update` has been applied to the element at `index`.
-    #[scheme("list-update", Pure)]
+    #[scheme("list-update", Pure, Spine Atom Maps)]
     fn list_update(list: &Value, index: usize, update: Procedure) -> Result {
         let pair = pair_at(list, index)?;
         Ok(copy_onto(list, index, Value::cons(update.value(&[&pair.car])?, pair.cdr.clone())))
     }
 
     /// The first `count` elements.
-    #[scheme("take", Pure)]
+    #[scheme("take", Pure, Spine Atom)]
     fn take(list: &Value, count: usize) -> Result {
         before(list, count)
     }
 
     /// All but the first `count` elements.
-    #[scheme("drop", Pure)]
+    #[scheme("drop", Pure, Spine Atom)]
     fn drop_first(list: &Value, count: usize) -> Result {
         after(list, count).cloned()
     }
 
     /// Two values: what `take` and `drop` give.
-    #[scheme("split-at", Pure)]
+    #[scheme("split-at", Pure, Spine Atom)]
     fn split_at(list: &Value, count: usize) -> Result {
         split(list, count)
     }
 
     /// The last `count` elements.
-    #[scheme("take-right", Pure)]
+    #[scheme("take-right", Pure, Spine Atom)]
     fn take_right(list: &Value, count: usize) -> Result {
         after(list, from_right(list, count)?).cloned()
     }
 
     /// All but the last `count` elements.
-    #[scheme("drop-right", Pure)]
+    #[scheme("drop-right", Pure, Spine Atom)]
     fn drop_right(list: &Value, count: usize) -> Result {
         before(list, from_right(list, count)?)
     }

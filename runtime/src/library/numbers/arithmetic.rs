@@ -12,7 +12,7 @@ use crate::value::Value;
 
 primitives!(
     /// The sum of the numbers; 0 if there are none.
-    #[scheme("+" | "fl+" | "fx+", Pure)]
+    #[scheme("+" | "fl+" | "fx+", Pure, Folds)]
     fn add(numbers: Rest) -> Result {
         reduce(0, numbers, crate::ops::add)
     }
@@ -24,7 +24,7 @@ primitives!(
     }
 
     /// The product of the numbers; 1 if there are none. An exact 0 makes it an exact 0.
-    #[scheme("*" | "fl*" | "fx*", Pure)]
+    #[scheme("*" | "fl*" | "fx*", Pure, Folds)]
     fn multiply(numbers: Rest) -> Result {
         reduce(1, numbers, number::multiply)
     }
@@ -138,14 +138,14 @@ primitives!(
     }
 
     /// The greatest of the numbers; a float if any of them is one.
-    #[scheme("max" | "flmax" | "fxmax", Pure)]
+    #[scheme("max" | "flmax" | "fxmax", Pure, Folds)]
     #[inline]
     fn max(first: &Value, others: Rest) -> Result {
         extreme(first, others, Ordering::Greater)
     }
 
     /// The least of the numbers; a float if any of them is one.
-    #[scheme("min" | "flmin" | "fxmin", Pure)]
+    #[scheme("min" | "flmin" | "fxmin", Pure, Folds)]
     #[inline]
     fn min(first: &Value, others: Rest) -> Result {
         extreme(first, others, Ordering::Less)

@@ -9,7 +9,7 @@ use crate::value::Value;
 
 primitives!(
     /// Whether `value` is a number. Every number is real.
-    #[scheme("number?" | "real?" | "complex?", Pure)]
+    #[scheme("number?" | "real?" | "complex?", Pure, Top)]
     #[inline]
     fn is_number(value: &Value) -> bool {
         Number::of(value).is_some()

@@ -116,7 +116,7 @@ fn part(string: &Value, span: Span) -> Result {
 
 primitives!(
     /// Whether `value` is a string.
-    #[scheme("string?", Pure)]
+    #[scheme("string?", Pure, Top)]
     #[inline]
     fn is_string(value: &Value) -> bool {
         value.get::<Str>().is_some()

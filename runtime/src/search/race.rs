@@ -1,0 +1,290 @@
+//! The race between the lazy search and the [solver of a grounded model](crate::ground).
+//!
+//! Most questions are over at once, and a model may be infinite, so the search has a head start.
+//! When it has gone on for long without an answer, the model is grounded, while the search keeps a
+//! small share of the time. Whichever has an answer gives it, and the other leaves that value out.
+//! Should the solver have to give up, the search goes on from where it was.
+
+use std::cell::Cell;
+use std::ops::ControlFlow;
+
+use super::agenda::Agenda;
+use super::engine::{Found, Stop, Task, Work};
+use super::pace::{Pace, spend, steps};
+use super::scopes::ScopeId;
+use super::shared::Memo;
+use super::{Cont, History, Search, Shared, are_tiny};
+use crate::graph::{Rank, State};
+use crate::ground::{self, DOUBTFUL_EFFORT, Fuel, Halt, Next, Ranked, Rest, Route, Share};
+use crate::raise::Result;
+use crate::sums::Optimum;
+use crate::value::Value;
+
+/// The head start, in steps, of a model with world variables or probabilities, and of any other.
+/// The search is mostly at its best on the others, whose ranks are small.
+const SHORT_START: u64 = 1 << 10;
+const LONG_START: u64 = 1 << 15;
+/// The first grounding may take this much effort, and each further one four times as much.
+const FIRST_EFFORT: u64 = 1 << 29;
+/// On a model of small ranks alone, a block that is grounded counts for this many.
+const SPARSE_WEIGHT: u64 = 16;
+/// The steps that the evaluator of states takes at a time.
+const STATES_SLICE: u64 = 1 << 10;
+
+thread_local! {
+    /// Whether a search is running beside a grounding, which covers the rankings that it consumes.
+    static IS_RIVAL: Cell<bool> = const { Cell::new(false) };
+}
+
+/// How a search stands in the race.
+#[derive(Default)]
+pub(super) struct Race {
+    /// The steps since the latest answer or attempt.
+    idle: u64,
+    /// How often the search has won, grounding has taken too long, or code has run out of fuel.
+    wins: u32,
+    overruns: u32,
+    fuel_failures: u32,
+    is_hopeless: bool,
+    share: Share,
+    solving: Option<Box<Solving>>,
+}
+
+/// Runs `search` so that no ranking in it is grounded.
+pub(super) fn as_rival<T>(search: impl FnOnce() -> T) -> T {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            IS_RIVAL.set(self.0);
+        }
+    }
+    let _restore = Restore(IS_RIVAL.replace(true));
+    search()
+}
+
+/// Another evaluator, and a search that finishes the runs which that finds.
+struct Solving {
+    solutions: Solutions,
+    search: Search,
+}
+
+enum Solutions {
+    Factors(Box<Ranked>),
+    /// For a model that cannot be grounded: states whose worlds forget, and how many rows have been given.
+    States(Box<Optimum>, usize),
+}
+
+impl Solutions {
+    fn floor(&self) -> Rank {
+        match self {
+            Self::Factors(solutions) => solutions.floor(),
+            Self::States(optimum, given) => {
+                optimum.rows().get(*given).map_or(optimum.floor(), |&(_, rank)| rank)
+            }
+        }
+    }
+
+    fn next(&mut self, bound: Rank, pace: ground::Pace) -> std::result::Result<Next, Halt> {
+        let (optimum, given) = match self {
+            Self::Factors(solutions) => return solutions.next(bound, pace),
+            Self::States(optimum, given) => (optimum, given),
+        };
+        if let Some((value, rank)) = optimum.rows().get(*given) {
+            *given += 1;
+            return Ok(Next::Found(
+                *rank,
+                Rest { frames: Vec::new(), start: Err(value.clone()), history: History::EMPTY },
+            ));
+        }
+        optimum.advance(STATES_SLICE).map_err(|_| Halt::Unsupported)?;
+        _ = pace(STATES_SLICE * DOUBTFUL_EFFORT / 4);
+        Ok(Next::NotYet)
+    }
+}
+
+impl Race {
+    /// The least rank that a further answer can have, if the solver knows better than the search.
+    pub(super) fn floor(&self) -> Option<Rank> {
+        self.solving.as_ref().map(|solving| solving.solutions.floor().min(solving.search.floor()))
+    }
+}
+
+/// The lazy search, while another evaluator has the lead.
+struct Rival<'a> {
+    search: &'a mut Search,
+    owner: &'a Memo,
+    bound: Rank,
+    /// The effort at which the other is stopped.
+    most_effort: u64,
+    /// What has ended the other's turn.
+    outcome: Option<Result<Stop>>,
+}
+
+impl Rival<'_> {
+    fn pace(&mut self, effort: u64) -> ControlFlow<()> {
+        let weight = if self.search.is_dense() { 1 } else { SPARSE_WEIGHT };
+        if spend(effort.min(1 << 15) / 8).is_err() {
+            self.outcome = Some(Ok(Stop::Busy));
+        } else if let Some(due) =
+            self.search.race.share.steps_for(effort * weight).filter(|_| self.outcome.is_none())
+        {
+            let stop = as_rival(|| self.search.advance_root(self.bound, Pace::of(self.owner, due)));
+            self.outcome = Some(stop).filter(|stop| !matches!(stop, Ok(Stop::Busy)));
+        }
+        let share = &self.search.race.share;
+        let is_over =
+            self.most_effort != u64::MAX && (share.effort() > self.most_effort || share.is_past_forcing());
+        if self.outcome.is_some() || is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+}
+
+impl Search {
+    fn advance_root(&mut self, bound: Rank, pace: Pace<'_>) -> Result<Stop> {
+        self.advance(ScopeId::ROOT, self[ScopeId::ROOT].inward(bound), pace)
+    }
+
+    /// Whether it has met world variables or probabilities.
+    fn is_dense(&self) -> bool {
+        self.has_worlds || self.steps.has_met_chance()
+    }
+
+    /// Looks for one more answer, of rank at most `bound`, in whichever way gets there first.
+    pub(super) fn race(&mut self, bound: Rank, pace: Pace<'_>) -> Result<Stop> {
+        if self.race.solving.is_none() && self.is_time_to_ground() {
+            let stop = self.ground(bound, pace.owner)?;
+            self.race.idle = 0;
+            if let Some(stop) = stop {
+                return Ok(stop);
+            }
+        }
+        if let Some(solving) = self.race.solving.take() {
+            return self.solve(solving, bound, pace);
+        }
+        let before = steps();
+        let pace = if self.race.idle < SHORT_START && !self.race.is_hopeless {
+            pace.at_most(SHORT_START)
+        } else {
+            pace
+        };
+        let stop = self.advance_root(bound, pace)?;
+        self.race.idle = if stop == Stop::Answered { 0 } else { self.race.idle + (steps() - before) };
+        Ok(stop)
+    }
+
+    fn is_time_to_ground(&self) -> bool {
+        let Race { idle, wins, overruns, is_hopeless, .. } = self.race;
+        let head_start = match self.is_dense() {
+            _ if are_tiny() => 4,
+            true => SHORT_START,
+            false => LONG_START,
+        };
+        let is_due = match Route::forced().grounds {
+            Some(grounds) => grounds && overruns == 0,
+            None => idle >= head_start << (2 * wins + 8 * overruns).min(40),
+        };
+        is_due && !is_hopeless && !IS_RIVAL.get()
+    }
+
+    /// Tries to ground the model. Gives the stop that the search has come to meanwhile, if any.
+    fn ground(&mut self, bound: Rank, owner: &Memo) -> Result<Option<Stop>> {
+        let Some(code) = owner.pure_code().filter(|_| self.changes() == 0) else {
+            self.race.is_hopeless = true;
+            return Ok(None);
+        };
+        self.race.share = Share::default();
+        let (fuel, most_effort) =
+            (Fuel::of_attempt(self.race.fuel_failures), FIRST_EFFORT << (2 * self.race.overruns).min(30));
+        let watch = self.watch.get_or_insert_default().clone();
+        let mut rival = Rival { search: self, owner, bound, most_effort, outcome: None };
+        let grounded = watch.record(|| Ranked::new(code.clone(), fuel, &mut |effort| rival.pace(effort)));
+        let solutions = match (rival.outcome, grounded) {
+            (Some(stop), _) => {
+                self.race.wins += u32::from(!matches!(stop, Ok(Stop::Busy)));
+                return stop.map(Some);
+            }
+            (None, Ok(solutions)) => Solutions::Factors(Box::new(solutions)),
+            (None, Err(Halt::Unsupported)) if self.has_worlds && self.here.history.is_empty() => {
+                let Ok(optimum) = Optimum::new(&Shared::lazy(code.clone())) else {
+                    return self.give_up(Halt::Unsupported).map(|()| None);
+                };
+                Solutions::States(Box::new(optimum), 0)
+            }
+            (None, Err(halt)) => return self.give_up(halt).map(|()| None),
+        };
+        let mut search = Search::finishing(code);
+        (search.watch, self.has_merged) = (Some(watch), true);
+        owner.answers.borrow().iter().for_each(|found| search.skip(found));
+        self.race.solving = Some(Box::new(Solving { solutions, search }));
+        Ok(None)
+    }
+
+    fn give_up(&mut self, halt: Halt) -> Result<()> {
+        match halt {
+            Halt::Stopped => self.race.overruns += 1,
+            Halt::OutOfFuel if self.race.fuel_failures < 2 => self.race.fuel_failures += 1,
+            Halt::OutOfFuel | Halt::Unsupported | Halt::TooWide => self.race.is_hopeless = true,
+            Halt::Raised(raise) => return Err(raise),
+        }
+        Ok(())
+    }
+
+    /// Runs the solver, and finishes the runs that it finds, until one gives a new value.
+    fn solve(&mut self, mut solving: Box<Solving>, bound: Rank, pace: Pace<'_>) -> Result<Stop> {
+        let stop = loop {
+            let floor = solving.solutions.floor();
+            match solving.search.advance_root(bound.min(floor), pace)? {
+                Stop::Reached if floor <= bound && floor != Rank::INFINITE => {}
+                stop => break stop,
+            }
+            let bound = bound.min(solving.search.floor());
+            let mut rival =
+                Rival { search: self, owner: pace.owner, bound, most_effort: u64::MAX, outcome: None };
+            let next = solving.solutions.next(bound, &mut |effort| rival.pace(effort));
+            let outcome = rival.outcome;
+            match next {
+                Ok(Next::Found(rank, rest)) => solving.search.finish(rank, rest),
+                Ok(Next::NotYet) | Err(Halt::Stopped) => {}
+                Err(halt) => return self.give_up(halt).map(|()| outcome.unwrap_or(Ok(Stop::Busy)))?,
+            }
+            if let Some(stop) = outcome {
+                // The search has had its turn, and so the solver must not repeat its answer.
+                self.found.iter().for_each(|found| solving.search.skip(found));
+                self.race.solving = Some(solving);
+                return stop.map(|stop| if stop == Stop::Answered { stop } else { Stop::Busy });
+            }
+        };
+        if let Some(found) = solving.search.found.take() {
+            self.skip(&found);
+            self.found = Some(found);
+        }
+        self.race.solving = Some(solving);
+        Ok(stop)
+    }
+
+    /// A search with nothing to do yet, for the same question as that of `code`.
+    fn finishing(code: State) -> Self {
+        let mut search = Self::new(code, Value::NULL, false);
+        search[ScopeId::ROOT].agenda = Agenda::new();
+        // No form that normalises may take itself for the whole of this search.
+        search.answer.0.seen.get_or_init(Box::default);
+        search
+    }
+
+    /// Has the search leave out a value that has been found in another way.
+    fn skip(&mut self, found: &Found) {
+        let (answer, world) = (self.answer.clone(), std::mem::replace(&mut self.here.world, Value::NULL));
+        self.here.trail = super::trail::Trail::NONE;
+        self.is_first_value(&answer, &found.value);
+        self.here.world = world;
+    }
+
+    /// Puts what is left of a run on the agenda.
+    fn finish(&mut self, rank: Rank, Rest { frames, start, history }: Rest) {
+        let k: Cont = frames.into_iter().fold(self.answer.clone(), |k, frame| self.bind(&k, frame));
+        let work = match start {
+            Ok(state) => Work::Run(k, state, Value::VOID),
+            Err(value) => Work::Pass(k, value),
+        };
+        self[ScopeId::ROOT].push(rank, Task { history, ..Task::new(work) });
+    }
+}
