@@ -96,7 +96,9 @@ fn data_means_the_same_however_it_was_saved() {
     for (example, _) in READERS {
         let clean = Ok(run(example));
         for (number, way) in ways.iter().enumerate() {
-            assert_eq!(run_saved(example, |_, text| way(text).into()), clean, "{example}, way {number}");
+            // A cell of a table keeps the spaces that it was given.
+            let printed = run_saved(example, |_, text| way(text).into()).map(|it| it.replace('\u{a0}', " "));
+            assert_eq!(printed, clean, "{example}, way {number}");
         }
     }
 }

@@ -67,8 +67,8 @@ pub(super) enum Clock {
 
 /// The threads that look after running code, for as long as this lives.
 pub(super) struct Guard {
+    /// It owns the thread that reports.
     _limits: Ticker,
-    _reports: Option<Ticker>,
 }
 
 impl Guard {
@@ -88,14 +88,20 @@ impl Guard {
                 enforce(stop)
             }
         };
-        let mut line = StatusLine::new();
-        let report = move || {
-            line.iter_mut().for_each(|line| line.update(started));
-            buffers::flush();
+        // Nor do they pay for a second thread. A program can do without being reported on.
+        let reports = LazyCell::new(move || {
+            let mut line = StatusLine::new();
+            let report = move || {
+                line.iter_mut().for_each(|line| line.update(started));
+                buffers::flush();
+            };
+            Ticker::start(REFRESH, Box::new(report))
+        });
+        let tick = move || {
+            look();
+            LazyCell::force(&reports);
         };
-        let _limits = Ticker::start(LOOK, Box::new(look))?;
-        // A program can do without being reported on.
-        Ok(Self { _limits, _reports: Ticker::start(REFRESH, Box::new(report)).ok() })
+        Ok(Self { _limits: Ticker::start(LOOK, Box::new(tick))? })
     }
 }
 

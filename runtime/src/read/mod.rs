@@ -7,16 +7,12 @@ mod input;
 pub mod lexeme;
 mod token;
 
-use std::vec::Drain;
-
-use smallvec::SmallVec;
-
 use crate::heap::prepare_thread;
-use crate::raise::Result;
+use crate::raise::{Raise, Result};
 use crate::value::{Boxed, Slot, Value};
 pub use compound::{Compound, undot};
 pub(crate) use input::Input;
-use token::{Prefix, Token};
+use token::{Common, Prefix, Token};
 
 /// The first datum in `text`, as a constant: immutable, and with equal strings `eq?`.
 pub fn datum(text: &str) -> Result {
@@ -24,86 +20,132 @@ pub fn datum(text: &str) -> Result {
     next(&mut Input::of_bytes(text.into()), false).map_err(|raise| raise.within("read"))
 }
 
-/// A datum that has been started.
-enum Unfinished {
-    Prefixed(Prefix),
-    Bracketed(Bracketed),
-}
-
-struct Bracketed {
-    compound: Compound,
-    close: char,
-    /// Where its own start, among the items of all that are unfinished.
-    first: usize,
-    /// How many of them came before each dot.
-    dots: SmallVec<[usize; 2]>,
-}
-
 /// The next datum, or the end-of-file value. `mutable` is for its strings, vectors and boxes.
 pub(crate) fn next(input: &mut Input, mutable: bool) -> Result {
-    let (mut stack, mut items) = (Vec::new(), Vec::new());
+    let mut reader = Reader { input, mutable, stack: Vec::new(), items: Vec::new(), dots: Vec::new() };
     loop {
-        let mut value = match (token::next(input, mutable)?, stack.last_mut()) {
-            (Token::Atom(value), _) => value,
-            (Token::Open(compound, close), _) => {
-                let (first, dots) = (items.len(), SmallVec::new());
-                stack.push(Unfinished::Bracketed(Bracketed { compound, close, first, dots }));
-                continue;
-            }
-            (Token::Prefix(prefix), _) => {
-                stack.push(Unfinished::Prefixed(prefix));
-                continue;
-            }
-            (Token::Dot, Some(Unfinished::Bracketed(open))) => {
-                open.dots.push(items.len() - open.first);
-                continue;
-            }
-            (Token::Close(close), Some(Unfinished::Bracketed(open))) if close == open.close => {
-                let value = open
-                    .finish(items.drain(open.first..), mutable)
-                    .map_err(|problem| input.error(problem))?;
-                stack.pop();
-                value
-            }
-            (Token::End, None) => return Ok(Value::EOF),
-            (Token::End | Token::Close(_), Some(Unfinished::Bracketed(open))) => {
-                return Err(input.error(format_args!("expected a closing `{}`", open.close)));
-            }
-            (Token::End, Some(_)) => return Err(input.error("expected a datum before the end")),
-            (Token::Close(close), _) => return Err(input.error(format_args!("unexpected `{close}`"))),
-            (Token::Dot, _) => return Err(input.error(STRAY_DOT)),
+        let finished = match token::common(reader.input, mutable) {
+            Some(Common::Atom(value)) => Some(value),
+            Some(Common::Open) => reader.open(Compound::List, ')'),
+            Some(Common::Close) => Some(reader.close(')')?),
+            Some(Common::Dot) => reader.dot()?,
+            None => reader.any_token()?,
         };
-        loop {
-            match stack.last_mut() {
-                None => return Ok(value),
-                Some(Unfinished::Bracketed(_)) => break items.push(value),
-                Some(Unfinished::Prefixed(Prefix::Discard)) => break drop(stack.pop()),
-                Some(Unfinished::Prefixed(Prefix::Quote(name))) => {
-                    value = Value::list([Value::symbol(name), value]);
-                }
-                Some(Unfinished::Prefixed(Prefix::Box)) => {
-                    value = Value::new(Boxed { slot: Slot::new(value), mutable });
-                }
-            }
-            stack.pop();
+        if let Some(datum) = finished.and_then(|value| reader.deliver(value)) {
+            return Ok(datum);
         }
     }
 }
 
+/// Each of its steps returns the value that it has finished, if any.
+struct Reader<'a> {
+    input: &'a mut Input,
+    mutable: bool,
+    stack: Vec<Unfinished>,
+    /// The items of all the open brackets, and for each of their dots, how many came before it.
+    items: Vec<Value>,
+    dots: Vec<usize>,
+}
+
+/// A datum that has been started.
+#[derive(Clone, Copy)]
+enum Unfinished {
+    Prefixed(Prefix),
+    /// With the number of items and of dots that belong to those around it.
+    Bracketed {
+        compound: Compound,
+        close: char,
+        items: usize,
+        dots: usize,
+    },
+}
+
 const STRAY_DOT: &str = "illegal use of `.`";
 
-impl Bracketed {
-    fn finish(&self, mut items: Drain<Value>, mutable: bool) -> std::result::Result<Value, &'static str> {
-        match (self.compound, &*self.dots) {
-            (compound, []) => compound.of(items, mutable),
-            (Compound::List, [1]) if items.len() == 2 => {
-                Ok(items.next().zip(items.next()).map(|(car, cdr)| Value::cons(car, cdr)).ok_or(STRAY_DOT)?)
+impl Reader<'_> {
+    #[inline(never)]
+    fn any_token(&mut self) -> Result<Option<Value>> {
+        Ok(match token::next(self.input, self.mutable)? {
+            Token::Atom(value) => Some(value),
+            Token::Open(compound, close) => self.open(compound, close),
+            Token::Close(close) => Some(self.close(close)?),
+            Token::Dot => self.dot()?,
+            Token::Prefix(prefix) => {
+                self.stack.push(Unfinished::Prefixed(prefix));
+                None
+            }
+            Token::End if self.stack.is_empty() => Some(Value::EOF),
+            Token::End => return Err(self.unfinished("expected a datum before the end")),
+        })
+    }
+
+    #[inline]
+    fn open(&mut self, compound: Compound, close: char) -> Option<Value> {
+        let (items, dots) = (self.items.len(), self.dots.len());
+        self.stack.push(Unfinished::Bracketed { compound, close, items, dots });
+        None
+    }
+
+    #[inline]
+    fn dot(&mut self) -> Result<Option<Value>> {
+        let Some(Unfinished::Bracketed { items, .. }) = self.stack.last() else {
+            return Err(self.input.error(STRAY_DOT));
+        };
+        self.dots.push(self.items.len() - items);
+        Ok(None)
+    }
+
+    #[inline]
+    fn close(&mut self, bracket: char) -> Result {
+        let fits =
+            |open: &mut Unfinished| matches!(*open, Unfinished::Bracketed { close, .. } if close == bracket);
+        let Some(Unfinished::Bracketed { compound, items, dots, .. }) = self.stack.pop_if(fits) else {
+            return Err(self.unfinished(&format!("unexpected `{bracket}`")));
+        };
+        let mut items = self.items.drain(items..);
+        let value = match (compound, &self.dots[dots..]) {
+            (Compound::List, []) => Ok(Value::list(items)),
+            (compound, []) => compound.of(items, self.mutable),
+            (Compound::List, &[dot]) if dot > 0 && dot + 1 == items.len() => {
+                items.next_back().map(|tail| Value::list_onto(items, tail)).ok_or(STRAY_DOT)
             }
             (Compound::List, dots) => {
-                let (items, tail) = undot(items.collect(), dots).ok_or(STRAY_DOT)?;
-                Ok(Value::list_onto(items, tail.unwrap_or(Value::NULL)))
+                undot(items.collect(), dots).map(|(items, _)| Value::list(items)).ok_or(STRAY_DOT)
             }
             _ => Err(STRAY_DOT),
+        };
+        self.dots.truncate(dots);
+        value.map_err(|problem| self.input.error(problem))
+    }
+
+    /// Gives `value` to what waits for it.
+    #[inline]
+    fn deliver(&mut self, mut value: Value) -> Option<Value> {
+        while let Some(waiting) = self.stack.last() {
+            value = match *waiting {
+                Unfinished::Bracketed { .. } => {
+                    self.items.push(value);
+                    return None;
+                }
+                Unfinished::Prefixed(Prefix::Discard) => return self.stack.pop().and(None),
+                Unfinished::Prefixed(Prefix::Quote(name)) => Value::list([Value::symbol(name), value]),
+                Unfinished::Prefixed(Prefix::Box) => {
+                    Value::new(Boxed { slot: Slot::new(value), mutable: self.mutable })
+                }
+            };
+            self.stack.pop();
+        }
+        Some(value)
+    }
+
+    /// The error for a bracket that is still open, or else this `problem`.
+    #[cold]
+    fn unfinished(&self, problem: &str) -> Raise {
+        match self.stack.last() {
+            Some(Unfinished::Bracketed { close, .. }) => {
+                self.input.error(format_args!("expected a closing `{close}`"))
+            }
+            _ => self.input.error(problem),
         }
     }
 }

@@ -33,55 +33,52 @@ pub(super) enum Prefix {
     Discard,
 }
 
-/// The next token. `mutable` is for a string.
-#[inline]
-pub(super) fn next(input: &mut Input, mutable: bool) -> Result<Token> {
-    match common(input.pending(), mutable) {
-        Some((token, length)) => {
-            input.advance(length);
-            Ok(token)
-        }
-        None => any(input, mutable),
-    }
+/// A token of the kinds that make up most data. Unlike a [`Token`], it fits in two registers.
+pub(super) enum Common {
+    Atom(Value),
+    Open,
+    Close,
+    Dot,
 }
 
-/// The first token of `bytes` and where it ends, if all of it is there and it is of the kinds that
-/// make up most data. These are read straight from the buffer.
-#[inline]
-fn common(bytes: &[u8], mutable: bool) -> Option<(Token, usize)> {
-    let start = bytes.iter().position(|byte| !byte.is_ascii_whitespace())?;
-    let rest = &bytes[start..];
+/// Reads the next token straight from the buffer, if it is a common one and all of it is there.
+/// `mutable` is for a string.
+#[inline(always)]
+pub(super) fn common(input: &mut Input, mutable: bool) -> Option<Common> {
+    let start = input.pending().iter().position(|byte| !byte.is_ascii_whitespace())?;
+    let rest = &input.pending()[start..];
     let ends_word = |next: Option<&u8>| matches!(next, Some(b' ' | b'\n' | b'\r' | b'\t' | b'(' | b')'));
     let (token, length) = match rest {
-        [b'(', ..] => (Token::Open(Compound::List, ')'), 1),
-        [b')', ..] => (Token::Close(')'), 1),
+        [b'(', ..] => (Common::Open, 1),
+        [b')', ..] => (Common::Close, 1),
         [b'"', body @ ..] => {
             let length = body.iter().position(|byte| matches!(byte, b'"' | b'\\'))?;
             let text = str::from_utf8(&body[..length]).ok().filter(|_| body[length] == b'"')?;
-            (string_token(text, mutable), length + 2)
+            (Common::Atom(string_value(text, mutable)), length + 2)
         }
         [b'|', body @ ..] => {
             let length =
                 body.iter().position(|&byte| byte == b'|').filter(|&end| ends_word(body.get(end + 1)))?;
-            (Token::Atom(Value::symbol(str::from_utf8(&body[..length]).ok()?)), length + 2)
+            (Common::Atom(Value::symbol(str::from_utf8(&body[..length]).ok()?)), length + 2)
         }
         _ => {
             let length = rest.iter().position(|&byte| !IS_PLAIN[usize::from(byte)]);
             let length = length.filter(|&end| end > 0 && ends_word(rest.get(end)))?;
             let token = match &rest[..length] {
-                b"." => Token::Dot,
-                b"#t" => Token::Atom(Value::TRUE),
-                b"#f" => Token::Atom(Value::FALSE),
+                b"." => Common::Dot,
+                b"#t" => Common::Atom(Value::TRUE),
+                b"#f" => Common::Atom(Value::FALSE),
                 [b'#', ..] => return None,
                 word => {
                     let word = str::from_utf8(word).ok()?;
-                    Token::Atom(number::parse(word, 10).unwrap_or_else(|| Value::symbol(word)))
+                    Common::Atom(number::parse(word, 10).unwrap_or_else(|| Value::symbol(word)))
                 }
             };
             (token, length)
         }
     };
-    Some((token, start + length))
+    input.advance(start + length);
+    Some(token)
 }
 
 /// Whether each byte is a character that stands for itself in a symbol or a number.
@@ -94,7 +91,8 @@ static IS_PLAIN: [bool; 256] = {
     is_plain
 };
 
-fn any(input: &mut Input, mutable: bool) -> Result<Token> {
+/// The next token, of any kind.
+pub(super) fn next(input: &mut Input, mutable: bool) -> Result<Token> {
     loop {
         let Some(c) = input.read_char()? else { return Ok(Token::End) };
         return Ok(match c {
@@ -109,7 +107,7 @@ fn any(input: &mut Input, mutable: bool) -> Result<Token> {
             }
             '#' => after_hash(input)?,
             ')' | ']' | '}' => Token::Close(c),
-            '"' => string_token(&string(input)?, mutable),
+            '"' => Token::Atom(string_value(&string(input)?, mutable)),
             '\'' => Token::Prefix(Prefix::Quote("quote")),
             '`' => Token::Prefix(Prefix::Quote("quasiquote")),
             ',' if accept(input, '@')? => Token::Prefix(Prefix::Quote("unquote-splicing")),
@@ -123,17 +121,17 @@ fn any(input: &mut Input, mutable: bool) -> Result<Token> {
 }
 
 /// Equal strings that are not `mutable` are one string.
-fn string_token(text: &str, mutable: bool) -> Token {
+fn string_value(text: &str, mutable: bool) -> Value {
     thread_local! {
         static CONSTANTS: RefCell<FxHashMap<String, Value>> = RefCell::default();
     }
     let make = || strings::constant(text.chars());
-    Token::Atom(match mutable {
+    match mutable {
         true => text.into(),
         false => {
             CONSTANTS.with_borrow_mut(|constants| constants.entry(text.into()).or_insert_with(make).clone())
         }
-    })
+    }
 }
 
 fn plain(word: &str) -> Token {
