@@ -44,6 +44,7 @@ pub enum Command {
     },
     /// Answer calls of the functions that a program provides, as lines of JSON
     #[command(mut_arg("json", |json| json.hide(true)))]
+    #[command(mut_arg("probabilities", |probabilities| probabilities.hide(true)))]
     #[command(mut_arg("top", |top| top.help("Answer with at most N rows, unless a request says otherwise [default: 10]")))]
     #[command(mut_arg("max_rank", |rank| rank.help("Answer with the rows up to rank R, unless a request says otherwise")))]
     #[command(mut_arg("timeout", |time| time.help("Give up on a request after this long, unless its budget says otherwise")))]

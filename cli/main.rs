@@ -71,6 +71,10 @@ fn perform(command: Command) -> Result<ExitCode> {
         }
         Command::Serve { program, settings, arguments } => {
             ensure!(
+                !settings.probabilities,
+                "a server's rows have no probabilities: give a request the question \"posterior\""
+            );
+            ensure!(
                 program.file.as_deref() != Some(Path::new("-")),
                 "a server's standard input is for its requests: give the program as a file"
             );

@@ -2,7 +2,7 @@
 
 use clap::Args;
 use clap::builder::TypedValueParser;
-use ranked_runtime::settings::{JSON, MAX_MEMORY, MAX_RANK, Setting, TIMEOUT, TOP};
+use ranked_runtime::settings::{JSON, MAX_MEMORY, MAX_RANK, PROBABILITIES, Setting, TIMEOUT, TOP};
 
 /// What a program prints, and how much it may spend.
 #[derive(Args)]
@@ -10,6 +10,9 @@ pub struct Settings {
     /// Print each row of a ranking as one line of JSON
     #[arg(long)]
     json: bool,
+    /// Show each row's probability beside its rank
+    #[arg(long)]
+    pub probabilities: bool,
     /// Show at most N rows of each top-level ranking [default: 10]
     #[arg(long, value_name = "N", value_parser = checked(&TOP))]
     top: Option<String>,
@@ -29,6 +32,7 @@ impl Settings {
     pub fn variables(&self) -> impl Iterator<Item = (&'static str, &str)> {
         let all = [
             (JSON.variable, self.json.then_some("1")),
+            (PROBABILITIES.variable, self.probabilities.then_some("1")),
             (TOP.variable, self.top.as_deref()),
             (MAX_RANK.variable, self.max_rank.as_deref()),
             (TIMEOUT.variable, self.timeout.as_deref()),
