@@ -179,11 +179,12 @@ impl fmt::Debug for BuildError {
 
 impl std::error::Error for BuildError {}
 
-/// The module, with its getters in order.
+/// The module, with its getters in order. Some of clippy's lints look even into the output of a macro.
 fn private_module(module: &Module) -> TokenStream {
     let items = &module.items;
     let getters = module.exports.iter().map(|export| &export.getter);
     quote! {
+        #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
         mod compiled {
             #items
             pub(super) const EXPORTS: &[::ranked_runtime::host::Getter] = &[#(#getters),*];
@@ -194,7 +195,7 @@ fn private_module(module: &Module) -> TokenStream {
 fn library(module: &Module, sources: &Sources) -> Result<TokenStream, Vec<Diagnostic>> {
     // Lints are for code that people write. To allow a group of rustc's would clash with a crate that forbids a member.
     let mut items = quote! {
-        #[allow(warnings, non_snake_case, non_upper_case_globals, unused_assignments, unused_mut, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+        #[allow(warnings, non_snake_case, non_upper_case_globals, unused_assignments, unused_mut)]
     };
     items.extend(private_module(module));
     let mut taken = HashSet::new();
