@@ -205,7 +205,8 @@ pub fn tests_shape(name: &str) -> bool {
     matches!(name, "pair?" | "null?" | "not" | "#%struct-is?" | "ranking?")
 }
 
-fn selector(name: &str) -> Option<Path> {
+/// The part of its operand that the primitive with this name picks out.
+pub fn selector(name: &str) -> Option<Path> {
     const ORDINALS: [&str; 8] = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"];
     if let Some(index) = ORDINALS.iter().position(|&ordinal| ordinal == name) {
         return element(index);

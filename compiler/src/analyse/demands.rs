@@ -8,16 +8,20 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Raises, Unit};
 use crate::ast::Var;
-use crate::code::{Atom, Kind, Op, ProcedureId};
+use crate::code::{Atom, Kind, Op, Procedure, ProcedureId};
 use crate::cps::{Arm, BlockId, Body, Expr, How, Program, Step, Target};
-use crate::primitives::{construction, only_raises, prefix, selection, tests_shape};
+use crate::primitives::{construction, only_raises, prefix, selection, selector, tests_shape};
 
 const EVERYTHING: &[Use] = &[Use::ALL];
 const FEEDS: &[Use] = &[Use::Feed(Path::HERE, Depth::Whole, Path::HERE)];
 const SHAPE_FEEDS: &[Use] = &[Use::Feed(Path::HERE, Depth::Shape, Path::HERE)];
 const LENGTH_FEEDS: &[Use] = &[Use::Feed(Path::HERE, Depth::Length, Path::HERE)];
-const REVERSED: &[Use] =
-    &[SHAPE_FEEDS[0], Use::Copy(Path::LAST, Path::CAR), Use::Feed(Path::HERE, Depth::Whole, Path::CDR)];
+const REVERSED: &[Use] = &[
+    SHAPE_FEEDS[0],
+    Use::Copy(Path::LAST, Path::CAR),
+    Use::Feed(Path::HERE, Depth::Length, Path::CDR),
+    Use::Copy(Path::EACH, Path(Path::CDR.0 | Path::EACH.0 << 4)),
+];
 const SHAPE: &[Use] = &[Use::Inspect(Path::HERE, Depth::Shape)];
 
 /// For each block, the uses of its variables and then of the value that it binds.
@@ -194,6 +198,13 @@ impl<'a> Walk<'a> {
             }
             Some(("length", [list])) => return self.add(list, LENGTH_FEEDS, result),
             Some(("reverse", [list])) => return self.add(list, REVERSED, result),
+            Some(("map", [procedure, list])) => {
+                if let Some(uses) = self.of_argument(procedure) {
+                    let each = compose(&[Use::Copy(Path::EACH, Path::HERE)], &compose(&uses, &[Use::Copy(Path::HERE, Path::EACH)]));
+                    self.add(procedure, unknown, result);
+                    return self.add(list, &[&each, LENGTH_FEEDS].concat(), result);
+                }
+            }
             Some(("append", [front, end])) if self.is_singleton(end) => {
                 self.add(front, &[Use::Copy(Path::HERE, Path::FRONT)], result);
                 return self.add(end, &[Use::Copy(Path::CAR, Path::LAST)], result);
@@ -226,6 +237,21 @@ impl<'a> Walk<'a> {
             Atom::Local(variable) => self.singletons.contains(variable),
             Atom::Constant(value) => value.as_pair().is_some_and(|pair| pair.cdr.is_null()),
         }
+    }
+
+    /// How `procedure` uses its one argument, if that is known.
+    fn of_argument(&mut self, procedure: &Atom) -> Option<Vec<Use>> {
+        let (program, mut uses) = (self.program, Vec::new());
+        for id in program.callees.get(&procedure.local()?)? {
+            match &program.tables.procedures[id.0] {
+                Procedure::Primitive(primitive) => uses.push(Use::Copy(selector(primitive.name())?, Path::HERE)),
+                lambda @ Procedure::Lambda { .. } => {
+                    let (_, function) = lambda.clause(1).filter(|&(required, _)| required == 1)?;
+                    uses.extend(self.summary(Unit::Function(function)).first().into_iter().flatten());
+                }
+            }
+        }
+        Some(uses)
     }
 
     /// A call of a value uses its arguments as the procedures that it can be do.

@@ -62,7 +62,10 @@ impl Use {
         }
     }
 
-    fn need(part: Path, depth: Depth, to: Option<Path>) -> Self {
+    fn need(mut part: Path, depth: Depth, to: Option<Path>) -> Self {
+        while let (Some(list), Depth::Whole) = (part.list_of_each(), depth) {
+            part = list;
+        }
         to.map_or(Self::Inspect(part, depth), |to| Self::Feed(part, depth, to))
     }
 
@@ -70,10 +73,10 @@ impl Use {
     fn within(self, outer: Self) -> Option<Self> {
         let (part, depth, Some(to)) = self.parts() else { return None };
         let (used, outer_depth, outer_to) = outer.parts();
-        let (deeper, further) = match (used.after(to), to.after(used)) {
-            (Some(deeper), _) => (deeper, Path::HERE),
-            (None, Some(further)) if outer_depth.reaches(further) => (Path::HERE, further),
-            _ => return to.may_cross(used).then(|| Self::need(part, depth, outer_to)),
+        let (deeper, further) = match used.past_common(to) {
+            (deeper, Path::HERE) => (deeper, Path::HERE),
+            (Path::HERE, further) if outer_depth.reaches(further) => (Path::HERE, further),
+            (used, to) => return to.may_cross(used).then(|| Self::need(part, depth, outer_to)),
         };
         let lands = match outer {
             Self::Copy(_, outer_to) => Some(outer_to.then_some_of(further)),
@@ -100,6 +103,17 @@ impl Use {
         covers_part && to.is_none_or(|to| other_to.is_some_and(|other_to| other_to.after(to).is_some()))
     }
 
+    /// A use that covers this one, and tells no places apart that are far into a list.
+    fn blurred(self) -> Self {
+        let (part, depth, to) = self.parts();
+        let ((part, is_part_cut), to) = (part.blurred(), to.map(Path::blurred));
+        match (self, to) {
+            (Self::Copy(..), Some((to, false))) if !is_part_cut => Self::Copy(part, to),
+            _ if is_part_cut => Self::need(part, depth.max(Depth::Length), to.map(|(to, _)| to)),
+            _ => Self::need(part, depth, to.map(|(to, _)| to)),
+        }
+    }
+
     /// A use that covers this one, with paths of at most `steps` steps.
     fn widened(self, steps: u32) -> Self {
         let (part, depth, to) = self.parts();
@@ -123,16 +137,19 @@ pub fn compose(inner: &[Use], outer: &[Use]) -> Vec<Use> {
 
 /// The same uses, or wider ones: sorted, few, and none covered by another.
 pub fn simplify(mut uses: Vec<Use>) -> Vec<Use> {
-    for steps in (0..Path::MAX_STEPS).rev() {
+    for steps in (0..=Path::MAX_STEPS).rev() {
         add_whole_pairs(&mut uses);
         uses.sort_unstable();
         uses.dedup();
-        let needed = |&one: &Use| !uses.iter().any(|&other| other != one && other.covers(one));
+        let needed = |&one: &Use| {
+            let blurred = one.blurred();
+            !uses.iter().any(|&other| other != one && (other.covers(one) || blurred != one && other.covers(blurred)))
+        };
         uses = uses.iter().copied().filter(needed).collect();
         if uses.len() <= MAX_USES {
             break;
         }
-        uses.iter_mut().for_each(|one| *one = one.widened(steps));
+        uses.iter_mut().for_each(|one| *one = if steps == Path::MAX_STEPS { one.blurred() } else { one.widened(steps) });
     }
     uses
 }
@@ -209,6 +226,13 @@ mod tests {
         for (put, looked) in [(Path::FRONT, Path::CAR), (Path::LAST, Path::CAR), (Path::CAR, Path::LAST)] {
             assert_eq!(seen(put, looked), [Use::ALL]);
         }
+    }
+
+    #[test]
+    fn a_part_of_each_element_is_that_part_of_the_first_and_of_each_other() {
+        let cars = Use::Inspect(Path::EACH.then_some_of(Path::CAR), Depth::Whole);
+        assert_eq!(compose(&[Use::Copy(Path::HERE, Path::CAR)], &[cars]), [PAST[0]]);
+        assert_eq!(compose(&[Use::Copy(Path::HERE, Path::CDR)], &[cars]), [cars]);
     }
 
     #[test]

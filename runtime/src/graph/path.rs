@@ -9,7 +9,7 @@ use crate::value::{Gc, StructType, Tuple, Value};
 pub struct Path(pub u64);
 
 /// The step to the first field of a struct. Those to the others follow it.
-const FIRST_FIELD: u64 = 5;
+const FIRST_FIELD: u64 = 6;
 
 impl Path {
     /// The value itself.
@@ -22,6 +22,8 @@ impl Path {
     pub const LAST: Self = Self(3);
     /// The elements before that. Code can put a list there, but the search never looks there.
     pub const FRONT: Self = Self(4);
+    /// Every element of a list, where the path starts a use. Some element, where it ends one.
+    pub const EACH: Self = Self(5);
     pub(crate) const MAX_STEPS: u32 = 15;
 
     /// A field of a struct, or one of several values, if it is among the first few.
@@ -55,6 +57,55 @@ impl Path {
         (self.first(start.steps()) == start).then(|| Self(self.0 >> (4 * start.steps())))
     }
 
+    fn split_first(self) -> (Self, Self) {
+        (Self(self.0 & 0xf), Self(self.0 >> 4))
+    }
+
+    /// The way to the first list of which it takes each element, and the way into those.
+    #[inline]
+    pub(crate) fn around_each(self) -> Option<(Self, Self)> {
+        let index = self.each_step().position(|step| step == Self::EACH)? as u32;
+        Some((self.first(index), Self(self.0 >> (4 * index) >> 4)))
+    }
+
+    /// What is left of the two after as much as may lead to the same place.
+    pub(crate) fn past_common(mut self, mut other: Self) -> (Self, Self) {
+        while self != Self::HERE && other != Self::HERE {
+            let ((this, these), (that, those)) = (self.split_first(), other.split_first());
+            (self, other) = match (this, that) {
+                _ if this == that => (these, those),
+                (Self::EACH, Self::CAR | Self::LAST) | (Self::CAR | Self::LAST, Self::EACH) => (these, those),
+                (Self::EACH, Self::CDR | Self::FRONT) => (self, those),
+                (Self::CDR | Self::FRONT, Self::EACH) => (these, other),
+                _ => break,
+            };
+        }
+        (self, other)
+    }
+
+    /// The same path, but to each element where it goes far into a list. If it ends in the middle of
+    /// a list, it leads to that list instead, and says so.
+    pub(crate) fn blurred(self) -> (Self, bool) {
+        const FAR: usize = 3;
+        let (mut blurred, mut run) = (Self::HERE, 0);
+        let with_run = |path, run| std::iter::repeat_n(Self::CDR, run).fold(path, Self::then_some_of);
+        for step in self.each_step() {
+            (blurred, run) = match step {
+                Self::CDR => (blurred, run + 1),
+                Self::CAR if run >= FAR => (blurred.then_some_of(Self::EACH), 0),
+                Self::EACH => (blurred.then_some_of(step), 0),
+                _ => (with_run(blurred, run).then_some_of(step), 0),
+            };
+        }
+        if run >= FAR { (blurred, true) } else { (with_run(blurred, run), false) }
+    }
+
+    /// The list, if it leads to each of its elements.
+    pub(crate) fn list_of_each(self) -> Option<Self> {
+        let list = self.first(self.steps().checked_sub(1)?);
+        (list.then_some_of(Self::EACH) == self).then_some(list)
+    }
+
     /// Whether it leads to a stretch of a list, whose length counts towards that of the whole.
     pub(crate) fn is_stretch(self) -> bool {
         self.each_step().all(|step| matches!(step, Self::CDR | Self::FRONT))
@@ -77,7 +128,7 @@ impl Path {
                 Self::CAR => value.as_pair().map(|pair| &pair.car),
                 Self::CDR => value.as_pair().map(|pair| &pair.cdr),
                 Self::LAST => value.elements().last(),
-                Self::FRONT => None,
+                Self::FRONT | Self::EACH => None,
                 Self(step) => fields(value).and_then(|fields| fields.get((step - FIRST_FIELD) as usize)),
             };
             value = part.ok_or(value)?;
@@ -102,6 +153,7 @@ impl fmt::Display for Path {
             Self::CDR => out.write_str(".cdr"),
             Self::LAST => out.write_str(".last"),
             Self::FRONT => out.write_str(".front"),
+            Self::EACH => out.write_str(".each"),
             Self(step) => write!(out, ".{}", step - FIRST_FIELD),
         })
     }

@@ -76,26 +76,12 @@ impl Demand {
         if self.is_whole(concern) {
             return with_part(hash, value);
         }
-        self.parts(concern).iter().fold(hash, |hash, &inspection| match look(inspection, value) {
-            Look::Whole(part) => with_part(hash, part),
-            Look::Shape(number) | Look::Length(number) => mix(hash, number as u64),
-        })
+        self.parts(concern).iter().fold(hash, |hash, &inspection| with_look(hash, inspection, value))
     }
 
     #[inline]
     fn same(self, concern: Concern, a: &Value, b: &Value) -> bool {
-        a.is(b)
-            || self.parts(concern).iter().all(|&inspection| {
-                match (look(inspection, a), look(inspection, b)) {
-                    // Histories can be alike for a long way, so their hashes, which they keep, go first.
-                    (Look::Whole(a), Look::Whole(b)) => {
-                        a.is(b)
-                            || a.hash_in(Sense::State) == b.hash_in(Sense::State) && a.same(b, Sense::State)
-                    }
-                    (Look::Shape(a), Look::Shape(b)) | (Look::Length(a), Look::Length(b)) => a == b,
-                    _ => false,
-                }
-            })
+        a.is(b) || self.parts(concern).iter().all(|&inspection| look_alike(inspection, a, b))
     }
 }
 
@@ -109,6 +95,8 @@ enum Look<'a> {
     Whole(&'a Value),
     Shape(usize),
     Length(usize),
+    /// A list, and what is seen of each element.
+    Each(&'a Value, Use),
 }
 
 #[inline]
@@ -117,8 +105,61 @@ fn look(inspection: Use, value: &Value) -> Look<'_> {
     match path.follow(value) {
         Ok(part) if depth == Depth::Whole => Look::Whole(part),
         Ok(part) if depth == Depth::Length => length(part),
-        Ok(part) | Err(part) => shape(part),
+        Ok(part) => shape(part),
+        Err(part) => match path.around_each().map(|(list, inside)| (list.follow(value), inside)) {
+            Some((Ok(list), inside)) => Look::Each(list, Use::Inspect(inside, depth)),
+            _ => shape(part),
+        },
     }
+}
+
+/// What follows this many elements of a list is compared whole, since that has a hash which it keeps.
+const ELEMENTS: usize = 128;
+
+#[inline]
+fn with_look(hash: u32, inspection: Use, value: &Value) -> u32 {
+    match look(inspection, value) {
+        Look::Whole(part) => with_part(hash, part),
+        Look::Shape(number) | Look::Length(number) => mix(hash, number as u64),
+        Look::Each(list, inside) => with_each(hash, inside, list),
+    }
+}
+
+#[inline(never)]
+fn with_each(mut hash: u32, inspection: Use, mut list: &Value) -> u32 {
+    for _ in 0..ELEMENTS {
+        let Some(pair) = list.as_pair() else { break };
+        (hash, list) = (with_look(hash, inspection, &pair.car), &pair.cdr);
+    }
+    with_part(hash, list)
+}
+
+#[inline]
+fn look_alike(inspection: Use, a: &Value, b: &Value) -> bool {
+    match (look(inspection, a), look(inspection, b)) {
+        (Look::Whole(a), Look::Whole(b)) => are_alike(a, b),
+        (Look::Shape(a), Look::Shape(b)) | (Look::Length(a), Look::Length(b)) => a == b,
+        (Look::Each(a, inside), Look::Each(b, _)) => each_alike(inside, a, b),
+        _ => false,
+    }
+}
+
+#[inline(never)]
+fn each_alike(inspection: Use, mut a: &Value, mut b: &Value) -> bool {
+    for _ in 0..ELEMENTS {
+        let Some((p, q)) = a.as_pair().zip(b.as_pair()).filter(|_| !a.is(b)) else { break };
+        if !look_alike(inspection, &p.car, &q.car) {
+            return false;
+        }
+        (a, b) = (&p.cdr, &q.cdr);
+    }
+    are_alike(a, b)
+}
+
+/// Histories can be alike for a long way, so their hashes, which they keep, go first.
+#[inline]
+fn are_alike(a: &Value, b: &Value) -> bool {
+    a.is(b) || a.hash_in(Sense::State) == b.hash_in(Sense::State) && a.same(b, Sense::State)
 }
 
 fn length(value: &Value) -> Look<'_> {
