@@ -61,7 +61,6 @@ pub fn is_raise(primitive: &Primitive) -> bool {
 pub fn gives_several(primitive: &Primitive) -> bool {
     let names = [
         "values",
-        "#%any-values",
         "call/ec",
         "partition",
         "split-at",
@@ -202,7 +201,7 @@ pub fn only_raises<X>(expr: &Expr<X>) -> bool {
 
 /// Whether it looks only at the shape of its last operand.
 pub fn tests_shape(name: &str) -> bool {
-    matches!(name, "pair?" | "null?" | "not" | "#%struct-is?" | "ranking?")
+    matches!(name, "pair?" | "null?" | "#%end-of-list" | "not" | "#%struct-is?" | "ranking?")
 }
 
 /// The part of its operand that the primitive with this name picks out.
@@ -248,6 +247,19 @@ pub fn selection<X>(expr: &Expr<X>) -> Option<(&Atom, Path)> {
         (name, [operand]) => Some((operand, selector(name)?)),
         _ => None,
     }
+}
+
+/// The cursor, if `expr` is a step of a `for` loop, and the part of it that this gives if it is a list.
+pub fn iteration<X>(expr: &Expr<X>) -> Option<(&Atom, Option<Path>)> {
+    let (name, [cursor, ..]) = expr.primitive()? else { return None };
+    let part = match name {
+        "#%sequence-start" => Some(Path::HERE),
+        "#%sequence-element" => Some(Path::CAR),
+        "#%sequence-rest" => Some(Path::CDR),
+        "#%cursor?" | "#%sequence-count" | "#%sequence-more?" | "#%sequence-left" => None,
+        _ => return None,
+    };
+    Some((cursor, part))
 }
 
 /// The list and the places of the elements that are kept, if `expr` takes its first few.

@@ -21,7 +21,7 @@ use crate::source::Span;
 pub(super) enum Callee {
     /// Any procedure that has been put in data, or that comes from outside the program.
     Stored,
-    /// A parameter. It is also `Stored`, like all that a primitive gives.
+    /// A parameter.
     Parameter,
     Known(ProcedureId),
     /// No procedure, but data of this kind that is made at this place. It is not followed through data.
@@ -89,7 +89,7 @@ impl Callees {
     /// The procedures that `atom` can be, unless it can be one that has been in data.
     pub(super) fn all_known(&self, atom: &Atom) -> Option<Vec<ProcedureId>> {
         Some(self.of_atom(atom))
-            .filter(|callees| !callees.contains(&Callee::Stored))
+            .filter(|callees| !callees.contains(&Callee::Stored) && !callees.contains(&Callee::Parameter))
             .map(|callees| known(callees).collect())
     }
 
@@ -251,8 +251,7 @@ fn destination(primitive: &Primitive, position: usize) -> Place {
 
 /// What the result of `primitive` can be.
 fn given(primitive: &Primitive) -> Set {
-    let parameter = (primitive.gives == Gives::Parameter).then_some(Callee::Parameter);
-    parameter.into_iter().chain([Callee::Stored]).collect()
+    [if primitive.gives == Gives::Parameter { Callee::Parameter } else { Callee::Stored }].into()
 }
 
 /// The core and the positional arity, if `expr` makes a procedure with keyword parameters.

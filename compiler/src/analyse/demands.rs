@@ -10,7 +10,7 @@ use super::{Raises, Unit};
 use crate::ast::Var;
 use crate::code::{Atom, Kind, Op, Procedure, ProcedureId};
 use crate::cps::{Arm, BlockId, Body, Expr, How, Program, Step, Target};
-use crate::primitives::{construction, only_raises, prefix, selection, selector, tests_shape};
+use crate::primitives::{construction, iteration, only_raises, prefix, selection, selector, tests_shape};
 
 const EVERYTHING: &[Use] = &[Use::ALL];
 const FEEDS: &[Use] = &[Use::Feed(Path::HERE, Depth::Whole, Path::HERE)];
@@ -192,15 +192,24 @@ impl<'a> Walk<'a> {
             }
             return;
         }
+        if let Some((cursor, part)) = iteration(expr).filter(|_| unknown == FEEDS) {
+            // A cursor that is no list has no length, and is then used whole.
+            self.add(cursor, LENGTH_FEEDS, result);
+            self.add(cursor, part.map(|part| Use::Copy(part, Path::HERE)).as_slice(), result);
+            return operands[1..].iter().for_each(|count| self.add(count, FEEDS, result));
+        }
         match expr.primitive() {
             Some(("#%expect-values" | "#%any-values", [.., results])) => {
                 return self.add(results, &[Use::RESULT], result);
             }
-            Some(("length", [list])) => return self.add(list, LENGTH_FEEDS, result),
+            Some(("length" | "list?", [list])) => return self.add(list, LENGTH_FEEDS, result),
             Some(("reverse", [list])) => return self.add(list, REVERSED, result),
             Some(("map", [procedure, list])) => {
                 if let Some(uses) = self.of_argument(procedure) {
-                    let each = compose(&[Use::Copy(Path::EACH, Path::HERE)], &compose(&uses, &[Use::Copy(Path::HERE, Path::EACH)]));
+                    let each = compose(
+                        &[Use::Copy(Path::EACH, Path::HERE)],
+                        &compose(&uses, &[Use::Copy(Path::HERE, Path::EACH)]),
+                    );
                     self.add(procedure, unknown, result);
                     return self.add(list, &[&each, LENGTH_FEEDS].concat(), result);
                 }
@@ -244,7 +253,9 @@ impl<'a> Walk<'a> {
         let (program, mut uses) = (self.program, Vec::new());
         for id in program.callees.get(&procedure.local()?)? {
             match &program.tables.procedures[id.0] {
-                Procedure::Primitive(primitive) => uses.push(Use::Copy(selector(primitive.name())?, Path::HERE)),
+                Procedure::Primitive(primitive) => {
+                    uses.push(Use::Copy(selector(primitive.name())?, Path::HERE))
+                }
                 lambda @ Procedure::Lambda { .. } => {
                     let (_, function) = lambda.clause(1).filter(|&(required, _)| required == 1)?;
                     uses.extend(self.summary(Unit::Function(function)).first().into_iter().flatten());

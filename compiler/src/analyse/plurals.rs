@@ -26,28 +26,27 @@ pub(super) fn find(program: &Program, callees: &Callees, sources: &Sources) -> F
         variables: Default::default(),
         is_any_stored: !program.tables.exports.is_empty(),
     };
-    let (mut sweep, mut counted, mut suspects) =
-        (sweeps(program), FxHashSet::default(), FxHashSet::default());
+    let (mut sweep, mut counted) = (sweeps(program), FxHashSet::default());
     until_stable(|| {
         let before = plurals.size();
         for (id, function) in sweep() {
-            function.body.each_expr(&mut |var, expr| match (&expr.kind, var) {
-                (Kind::Op(Op::Primitive(primitive), operands), _) if takes_several(primitive) => {
+            function.body.each_expr(&mut |var, expr| {
+                if let Kind::Op(Op::Primitive(primitive), operands) = &expr.kind
+                    && takes_several(primitive)
+                {
                     counted.extend(operands.iter().filter_map(Atom::local));
-                    plurals.variables.extend(var.filter(|_| plurals.may_be(expr)));
                 }
-                (_, Some(var)) if !sources[expr.span.file].built_in && plurals.may_be(expr) => {
-                    suspects.insert(var);
-                }
-                _ => {}
+                plurals
+                    .variables
+                    .extend(var.filter(|_| !sources[expr.span.file].built_in && plurals.may_be(expr)));
             });
             plurals.functions.extend(plurals.may_be(&function.body.tail).then_some(id));
         }
         plurals.is_any_stored |= callees.stored().chain(callees.delayed()).any(|id| plurals.of_procedure(id));
         plurals.size() != before
     });
-    suspects.retain(|var| !counted.contains(var) && !program.tables.discarded.contains(var));
-    suspects
+    plurals.variables.retain(|var| !counted.contains(var) && !program.tables.discarded.contains(var));
+    plurals.variables
 }
 
 struct Plurals<'a> {
@@ -68,7 +67,7 @@ impl Plurals<'_> {
 
     fn may_be(&self, expr: &Expr) -> bool {
         expr.any_tail(|end| match &end.kind {
-            Kind::Op(Op::Copy, operands) => {
+            Kind::Op(Op::Primitive(primitive), operands) if primitive.name() == "#%any-values" => {
                 operands[0].local().is_some_and(|var| self.variables.contains(&var))
             }
             Kind::Op(Op::Call(callee), _) => self.functions.contains(callee),

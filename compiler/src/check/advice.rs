@@ -79,7 +79,7 @@ impl<'a> Adviser<'a> {
                 if expr.span == need.form && self.operator(need.form).and_then(ranked_usage).is_some() =>
             {
                 (
-                    "the predicate returns a ranking, which would always count as true",
+                    "the predicate returns a ranking, which is neither true nor false",
                     "bind that ranking with `rlet*`, and test its values after `#:when`",
                 )
             }

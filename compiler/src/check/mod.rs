@@ -29,7 +29,7 @@ pub fn mistakes(program: &Program, sources: &Sources) -> Vec<Diagnostic> {
 
     let mut clashes = uses::clashes(program, sources, &mut sorts);
     clashes
-        .retain(|clash| clash.need.want == Want::Test || !(inspects || catches && clash.need.want.raises()));
+        .retain(|clash| !(inspects && clash.need.want != Want::Test || catches && clash.need.want.raises()));
     // Swapped operands are one mistake, and so are all the uses of one variable.
     let (mut forms, mut variables) = (FxHashSet::default(), FxHashSet::default());
     clashes.retain(|clash| {

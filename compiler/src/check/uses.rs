@@ -36,7 +36,7 @@ pub(super) enum Want {
 impl Want {
     /// Whether the wrong operand is an error at run time too.
     pub(super) fn raises(self) -> bool {
-        matches!(self, Self::Plain | Self::Rank | Self::Count | Self::Procedure)
+        matches!(self, Self::Plain | Self::Test | Self::Rank | Self::Count | Self::Procedure)
     }
 
     fn refuses(self, sort: Sort) -> bool {
@@ -111,10 +111,10 @@ impl<'a> Uses<'a, '_> {
             Kind::Var(var) => self.of_variables.entry(*var).or_default().push(usage),
             Kind::If(parts) => {
                 let [test, yes, no] = &**parts;
-                // In `(or ranking other)` the ranking is a result, and not only a test.
-                let is_result = test.variable().is_some() && test.variable() == yes.variable();
-                self.visit(test, if is_result { Use::Free } else { needed(Want::Test) });
-                self.visit(yes, Use::Free);
+                self.visit(test, needed(Want::Test));
+                // In `(or x other)`, x is a result only once it has passed as a test.
+                let is_tested = test.variable().is_some() && test.variable() == yes.variable();
+                self.visit(yes, if is_tested { needed(Want::Test) } else { Use::Free });
                 self.visit(no, Use::Free);
             }
             Kind::Let(bindings, body) => {

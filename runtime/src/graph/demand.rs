@@ -143,13 +143,16 @@ pub fn simplify(mut uses: Vec<Use>) -> Vec<Use> {
         uses.dedup();
         let needed = |&one: &Use| {
             let blurred = one.blurred();
-            !uses.iter().any(|&other| other != one && (other.covers(one) || blurred != one && other.covers(blurred)))
+            !uses
+                .iter()
+                .any(|&other| other != one && (other.covers(one) || blurred != one && other.covers(blurred)))
         };
         uses = uses.iter().copied().filter(needed).collect();
         if uses.len() <= MAX_USES {
             break;
         }
-        uses.iter_mut().for_each(|one| *one = if steps == Path::MAX_STEPS { one.blurred() } else { one.widened(steps) });
+        uses.iter_mut()
+            .for_each(|one| *one = if steps == Path::MAX_STEPS { one.blurred() } else { one.widened(steps) });
     }
     uses
 }
