@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use crate::ground::{Fuel, Grounded, Halt, Pace, Route, Semiring, Share};
+use crate::ground::{Fuel, Grounded, Halt, Kind, Pace, Route, Semiring, Share};
 use crate::raise::Result;
 use crate::search::{Shared, are_tiny, spend};
 use crate::stack::check_stack;
@@ -37,8 +37,8 @@ pub(super) fn race<S, F>(
     {
         return Ok(Winner::States(answer));
     }
-    for attempt in 0..ATTEMPTS {
-        let Some(code) = ranking.pure_code().filter(|_| forced != Some(false)) else { break };
+    let mut _remark = None;
+    for attempt in (0..ATTEMPTS).filter(|_| forced != Some(false)) {
         let (mut share, mut outcome) = (Share::default(), Ok(None));
         let pace = &mut |effort| {
             outcome = spend(effort / 8).and_then(|()| share.steps_for(effort).map_or(Ok(None), &mut *states));
@@ -49,7 +49,8 @@ pub(super) fn race<S, F>(
             }
         };
         let confusions = identity::confusions();
-        let solved = Grounded::new(code, semiring, Fuel::of_attempt(attempt), pace)
+        let solved = (ranking.pure_code().ok_or(Kind::Effects.into()))
+            .and_then(|code| Grounded::new(code, semiring, Fuel::of_attempt(attempt), pace))
             .and_then(|model| factors(model, pace));
         match (outcome?, solved) {
             (Some(answer), _) => return Ok(Winner::States(answer)),
@@ -58,7 +59,11 @@ pub(super) fn race<S, F>(
             (None, Ok(answer)) => return Ok(Winner::Factors(answer)),
             (None, Err(Halt::Raised(raise))) => return Err(raise),
             (None, Err(Halt::OutOfFuel)) => {}
-            (None, Err(Halt::Stopped | Halt::Unsupported | Halt::TooWide)) => break,
+            (None, Err(Halt::Stopped)) => break,
+            (None, Err(Halt::Obstructed(obstacle))) => {
+                _remark = Some(obstacle.remark());
+                break;
+            }
         }
     }
     loop {

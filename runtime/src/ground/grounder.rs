@@ -10,7 +10,7 @@ use super::runs::{Break, is_normalised};
 use super::tables::{SharedTables, Tabulator};
 use super::thresholds::thresholds;
 use super::tree::{Cause, Tree};
-use super::{DOUBTFUL_EFFORT, Fuel, Halt, Pace, Semiring};
+use super::{DOUBTFUL_EFFORT, Fuel, Halt, Kind, Pace, Semiring};
 use crate::graph::{State, Steps};
 use crate::raise::Place;
 use crate::search::History;
@@ -116,10 +116,11 @@ impl<'a> Grounder<'a> {
             self.apart = front.selector.as_ref().map(|_| self.apart.unwrap_or(0));
             let mut tree = self.spare_trees.pop().unwrap_or_default();
             let guard = front.guard(index);
-            if let Listing::Wide = self.list(&mut tree, path, guard.as_ref(), may_wait && guard.is_none())? {
+            let origin = place(path);
+            let listing = self.list(&mut tree, path, guard.as_ref(), may_wait && guard.is_none());
+            if let Listing::Wide = listing.map_err(|halt| halt.near(origin))? {
                 break;
             }
-            let origin = place(path);
             self.define_all(origin);
             self.commit(&mut tree, &mut front, index, guard.as_ref(), origin);
             self.define_all(origin);
@@ -155,9 +156,9 @@ impl<'a> Grounder<'a> {
                     Err(Break::Trouble(Trouble::TooWide)) if may_wait && can_wait(path) => {
                         return Ok(Listing::Wide);
                     }
-                    Err(Break::Trouble(Trouble::TooWide)) => return Err(Halt::TooWide),
+                    Err(Break::Trouble(Trouble::TooWide)) => return Err(Kind::ManyAtOnce.into()),
                     Err(Break::Trouble(Trouble::Unsupported | Trouble::OutOfFuel)) => {
-                        return Err(Halt::Unsupported);
+                        return Err(Kind::Unfollowed.into());
                     }
                 }
                 let has_more = symbolic::with(|unknowns| {
@@ -182,7 +183,7 @@ impl<'a> Grounder<'a> {
                     return Ok(Listing::Wide);
                 }
                 if breadth.runs > MOST_RUNS {
-                    return Err(Halt::TooWide);
+                    return Err(Kind::ManyAtOnce.into());
                 }
             }
         }
@@ -383,15 +384,17 @@ impl<'a> Grounder<'a> {
             return Ok(Ok(None));
         }
         if let Some(known) = self.recalled.get(&variable) {
-            // A variable whose prior depends on who reads it first has no body of its own.
-            if !same_state(&known.prior, &prior) {
-                return Err(Halt::Unsupported);
+            // Who bears an object's label depends on who asks first. Any other prior is given by its name.
+            if variable.0.as_pair().is_some_and(|name| name.car.is(&Value::EOF))
+                && !same_state(&known.prior, &prior)
+            {
+                return Err(Kind::Objects.into());
             }
             let Some(value) = known.value.clone() else { return Ok(Err(Cause::Cycle)) };
             tree.reads.push((tree.leaves.len(), known.body));
             return Ok(Ok(value));
         }
-        check_stack().map_err(|_| Halt::Unsupported)?;
+        check_stack().map_err(|_| Kind::Endless)?;
         let is_branched = self.apart.is_some() || symbolic::with(|unknowns| unknowns.depth() > 0);
         let is_sure = self.is_sure && !is_branched;
         let body = self.model.add_body(variable.0.clone(), is_sure);

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use super::model::{Hazard, Model};
 use super::tree::Cause;
-use super::{Halt, Pace, Semiring};
+use super::{Halt, Kind, Pace, Semiring};
 use crate::factors::{ANY, Factor, Table, Variable};
 
 impl Model {
@@ -66,7 +66,8 @@ impl Model {
             return Err(match &hazard.cause {
                 Cause::Raised(raise) if self.bodies[hazard.body.0].is_sure => Halt::Raised(raise.clone()),
                 Cause::OutOfFuel => Halt::OutOfFuel,
-                Cause::Raised(_) | Cause::Cycle => Halt::Unsupported,
+                Cause::Raised(_) => Kind::Raises.into(),
+                Cause::Cycle => Kind::Cycle.into(),
             });
         }
         let mut graph = self.graph(hazard.mark, hazard.body);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::model::{Body, Model};
 use super::paths::Path;
 use super::report::Watch;
-use super::{Fuel, Halt, Pace, Semiring};
+use super::{Fuel, Halt, Kind, Pace, Semiring};
 use crate::factors::{self, FactorGraph};
 use crate::graph::demand::Use;
 use crate::graph::{Block, End, Purity, Rank, State, Support};
@@ -60,7 +60,7 @@ impl Grounded {
     pub(crate) fn new(code: State, semiring: Semiring, fuel: Fuel, pace: Pace) -> Result<Self, Halt> {
         let (mut model, end) = Model::of(code, semiring, fuel, false, pace)?;
         if model.cut != Rank::INFINITE {
-            return Err(Halt::Unsupported);
+            return Err(Kind::Normalises.into());
         }
         model.rule_out_hazards(pace)?;
         Ok(Self { model, fuel, value: end.and_then(Path::into_value) })
@@ -95,7 +95,7 @@ impl Grounded {
         if !list.is_list() {
             let end =
                 self.model.extend(self.fuel, pace, |grounder| grounder.ground(SPINE.with([list]), false))?;
-            list = end.and_then(Path::into_value).filter(Value::is_list).ok_or(Halt::Unsupported)?;
+            list = end.and_then(Path::into_value).filter(Value::is_list).ok_or(Kind::Unfollowed)?;
         }
         self.of_parts(list.elements().cloned().collect(), pace)
     }

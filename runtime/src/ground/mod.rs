@@ -19,7 +19,7 @@
 //! - `runs` follows one run, and `tree` collects all those of a block; `tables` makes factors of them.
 //! - `paths` merges the runs again, and `grounder` takes them to the end of each body.
 //! - `model` puts the graph together, and `hazards` finds out whether any run meets an error.
-//! - `ranks` and `sums` answer questions, and `explain` says why an answer has its rank.
+//! - `ranks` and `marginals` answer questions, and `explain` says why an answer has its rank.
 //!
 //! Not every model can be grounded, and it cannot be told beforehand whether grounding ends. So it
 //! is always raced against an evaluator that works on whole states.
@@ -29,6 +29,7 @@ mod grounder;
 mod hazards;
 mod marginals;
 mod model;
+mod obstacle;
 mod paths;
 mod ranks;
 mod report;
@@ -41,6 +42,7 @@ mod tree;
 use std::ops::ControlFlow;
 
 pub(crate) use marginals::Grounded;
+pub(crate) use obstacle::{Kind, Obstacle};
 pub(crate) use ranks::{Next, Ranked, Rest};
 pub(crate) use report::{Route, report};
 pub(crate) use share::Share;
@@ -80,10 +82,8 @@ impl Semiring {
 pub(crate) enum Halt {
     /// The [`Pace`] has said so.
     Stopped,
-    /// The model does something that grounding cannot follow.
-    Unsupported,
-    /// Some code looks at too many variables at once, or the graph is too wide to solve.
-    TooWide,
+    /// The model does something that grounding cannot follow, or is too wide.
+    Obstructed(Obstacle),
     /// Some run reaches code that had to be stopped. With more fuel, it may end.
     OutOfFuel,
     /// Some run raises, and so does the question.
@@ -125,7 +125,7 @@ impl From<factors::Halt> for Halt {
     fn from(halt: factors::Halt) -> Self {
         match halt {
             factors::Halt::Stopped => Self::Stopped,
-            factors::Halt::TooWide(_) => Self::TooWide,
+            factors::Halt::TooWide(structure) => Kind::Wide(Box::new(report::Shape(structure, None))).into(),
         }
     }
 }

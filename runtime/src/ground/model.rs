@@ -15,7 +15,7 @@ use super::paths::Path;
 use super::report::Route;
 use super::tables::{Cubes, Scope};
 use super::tree::Cause;
-use super::{Fuel, Halt, Pace, Semiring};
+use super::{Fuel, Halt, Kind, Pace, Semiring};
 use crate::factors::{self, ANY, Factor, FactorGraph, Row, Table};
 use crate::graph::{Purity, Rank, State};
 use crate::raise::Place;
@@ -100,7 +100,7 @@ impl Model {
         pace: Pace,
     ) -> Result<(Self, Option<Path>), Halt> {
         if code.purity() == Purity::Impure {
-            return Err(Halt::Unsupported);
+            return Err(Halt::from(Kind::Effects).near(code.place));
         }
         let mut model = Self {
             semiring,

@@ -3,7 +3,7 @@
 use super::model::{Body, Model};
 use super::paths::{At, Path};
 use super::report::Watch;
-use super::{Fuel, Halt, Pace, Semiring};
+use super::{Fuel, Halt, Kind, Pace, Semiring};
 use crate::factors::{self, Solutions, Variable};
 use crate::graph::{Rank, State};
 use crate::search::History;
@@ -130,6 +130,6 @@ impl Model {
         let result = symbolic::among(&mut unknowns, || read(self));
         let trouble = unknowns.take_trouble(0);
         self.unknowns = unknowns;
-        if trouble == Some(Trouble::Unsupported) { Err(Halt::Unsupported) } else { Ok(result) }
+        if trouble == Some(Trouble::Unsupported) { Err(Kind::Unfollowed.into()) } else { Ok(result) }
     }
 }

@@ -1,15 +1,16 @@
 //! What a user is told of how a question is solved, and the switches with which tests force a route.
 
 use std::cell::RefCell;
-use std::fmt::{self, Write};
+use std::collections::BTreeSet;
+use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
 use super::model::Model;
-use super::{Pace, Semiring};
+use super::{Obstacle, Pace, Semiring};
 use crate::factors::{Method, Progress, Structure};
 use crate::graph::Rank;
-use crate::program::standing::Standing;
+use crate::program::standing::{Remark, Standing};
 use crate::raise::Place;
 
 /// The solver's work is in nanoseconds, and effort in about the time of a block.
@@ -49,7 +50,7 @@ impl Route {
 
 /// A graph's structure, in the user's terms.
 #[derive(Clone)]
-struct Shape(Structure, Option<Place>);
+pub(crate) struct Shape(pub(super) Structure, pub(super) Option<Place>);
 
 impl fmt::Display for Shape {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -70,14 +71,24 @@ impl fmt::Display for Shape {
 
 thread_local! {
     static SOLVED: RefCell<Vec<Shape>> = const { RefCell::new(Vec::new()) };
+    static OBSTACLES: RefCell<BTreeSet<String>> = const { RefCell::new(BTreeSet::new()) };
 }
 
-/// For `--stats`: a line for each of the latest graphs that have been solved.
+/// For `--stats`: a line for each of the latest graphs that have been solved, and for each obstacle.
 pub(crate) fn report() -> String {
-    SOLVED.take().iter().fold(String::new(), |mut report, shape| {
-        let _ = writeln!(report, "solved by {shape}");
-        report
-    })
+    let solved = SOLVED.take().into_iter().map(|shape| format!("solved by {shape}"));
+    solved.chain(OBSTACLES.take()).map(|line| line + "\n").collect()
+}
+
+impl Obstacle {
+    /// Has `--stats` list it, and the status line and a stop tell of it for as long as the remark lives.
+    pub(crate) fn remark(&self) -> Remark {
+        let words = self.to_string();
+        if crate::search::stats::are_wanted() {
+            OBSTACLES.with_borrow_mut(|all| all.len() < MOST_REPORTS && all.insert(words.clone()));
+        }
+        Remark::new(words)
+    }
 }
 
 /// Listens to one solver.

@@ -6,7 +6,7 @@ use super::grounder::Grounder;
 use super::paths::{At, Path, Stack};
 use super::thresholds::thresholds;
 use super::tree::{Cause, Mishap, Row, Tree};
-use super::{Halt, Semiring, explain};
+use super::{Halt, Kind, Semiring, explain};
 use crate::graph::demand::Use;
 use crate::graph::wanted::Wanted;
 use crate::graph::{Arm, Block, Distribution, End, Purity, Rank, Run, Site, State, Step, Support, Weight};
@@ -30,6 +30,12 @@ pub(super) enum Break {
 impl From<Halt> for Break {
     fn from(halt: Halt) -> Self {
         Self::Halt(halt)
+    }
+}
+
+impl From<Kind> for Break {
+    fn from(kind: Kind) -> Self {
+        Self::Halt(kind.into())
     }
 }
 
@@ -107,7 +113,7 @@ impl Grounder<'_> {
 
     fn enter(&mut self, tree: &mut Tree, way: Way, state: State) -> Ran {
         match (self.blocks_left, way.company) {
-            (0, Company::Enclosed) => Err(Halt::Unsupported.into()),
+            (0, Company::Enclosed) => Err(Kind::Normalises.into()),
             (0, _) => Self::stop(tree, way.clone(), At::Start(state, way.is_given)),
             _ => self.block(tree, way, &state, Value::VOID),
         }
@@ -175,7 +181,7 @@ impl Grounder<'_> {
             Weight::Tie => 0.0,
             Weight::Surprise(Rank::INFINITE) => return Ok(None),
             Weight::Surprise(rank) => {
-                Some(rank.cost()).filter(|&cost| cost <= LARGEST_COST).ok_or(Halt::Unsupported)?
+                Some(rank.cost()).filter(|&cost| cost <= LARGEST_COST).ok_or(Kind::HugeRank)?
             }
             Weight::Chance(probability) => self.semiring.cost(probability),
         };
@@ -188,7 +194,7 @@ impl Grounder<'_> {
 
     fn mishap(tree: &mut Tree, way: &Way, cause: Cause) -> Ran {
         if way.company == Company::Enclosed {
-            return Err(Halt::Unsupported.into());
+            return Err(Kind::Normalises.into());
         }
         tree.mishaps.push((tree.leaves.len(), Mishap { cost: way.cost, cause }));
         Ok(())
@@ -224,7 +230,7 @@ impl Grounder<'_> {
                     Err(cause) => Self::mishap(tree, &way, cause),
                 }
             }
-            _ => Err(Halt::Unsupported.into()),
+            _ => Err(Kind::Normalises.into()),
         }
     }
 
@@ -242,7 +248,7 @@ impl Grounder<'_> {
         if !value.is_ranking() {
             return self.pass(tree, way, value);
         }
-        let code = Shared::of(value).pure_code().ok_or(Halt::Unsupported)?;
+        let code = Shared::of(value).pure_code().ok_or(Kind::Effects)?;
         self.enter(tree, way, code)
     }
 
@@ -301,7 +307,7 @@ impl Grounder<'_> {
                 let cost = way.cost - density.log_density_at(&reading);
                 match cost {
                     f64::INFINITY => Ok(()),
-                    f64::NEG_INFINITY => Err(Halt::Unsupported.into()),
+                    f64::NEG_INFINITY => Err(Kind::HugeRank.into()),
                     _ => self.pass(tree, Way { cost, ..way }, reading),
                 }
             }
@@ -317,7 +323,7 @@ impl Grounder<'_> {
             _ => {
                 let outcomes = distribution.outcomes_for(&wanted.unwrap_or_default());
                 let count =
-                    outcomes.size_hint().1.filter(|&most| most <= MOST_OUTCOMES).ok_or(Halt::Unsupported)?;
+                    outcomes.size_hint().1.filter(|&most| most <= MOST_OUTCOMES).ok_or(Kind::Unbounded)?;
                 let way = if count > 1 { way.among_others() } else { way };
                 outcomes.into_iter().try_for_each(|(value, probability)| {
                     self.paying(&way, Weight::Chance(probability), site)?

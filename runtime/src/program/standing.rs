@@ -18,7 +18,10 @@ pub(super) struct Report {
     pub(super) known: Option<String>,
 }
 
-thread_local!(static OWN: RefCell<Option<Report>> = const { RefCell::new(None) });
+thread_local! {
+    static OWN: RefCell<Option<Report>> = const { RefCell::new(None) };
+    static REMARK: RefCell<Option<String>> = const { RefCell::new(None) };
+}
 /// A copy for the threads that look after a program.
 static FOLLOWED: Mutex<Option<Report>> = Mutex::new(None);
 
@@ -55,11 +58,37 @@ impl Drop for Standing {
     }
 }
 
-fn publish(report: Option<Report>) {
-    if progress::is_followed() {
-        FOLLOWED.lock().unwrap_or_else(PoisonError::into_inner).clone_from(&report);
+/// Says why a question takes long, after whatever its evaluator knows. It holds the remark before it.
+pub(crate) struct Remark(Option<String>);
+
+impl Remark {
+    pub(crate) fn new(words: String) -> Self {
+        let earlier = REMARK.replace(Some(words));
+        publish(OWN.take());
+        Self(earlier)
     }
+}
+
+impl Drop for Remark {
+    fn drop(&mut self) {
+        REMARK.set(self.0.take());
+        publish(OWN.take());
+    }
+}
+
+fn publish(report: Option<Report>) {
     OWN.set(report);
+    if progress::is_followed() {
+        *FOLLOWED.lock().unwrap_or_else(PoisonError::into_inner) = own();
+    }
+}
+
+/// The report of this thread, with its remark.
+fn own() -> Option<Report> {
+    let report = OWN.with_borrow(Clone::clone);
+    let Some(remark) = REMARK.with_borrow(Clone::clone) else { return report };
+    let Report { activity, known } = report.unwrap_or(Report { activity: "searching", known: None });
+    Some(Report { activity, known: Some(known.map_or(remark.clone(), |known| format!("{known}; {remark}"))) })
 }
 
 /// The report from the thread that runs the program. Any thread may ask.
@@ -69,10 +98,9 @@ pub(super) fn followed() -> Option<Report> {
 
 /// `message`, and after it what this thread's evaluator knows.
 pub(crate) fn with_known(message: &str) -> String {
-    OWN.with_borrow(|report| match report.as_ref().and_then(|report| report.known.as_ref()) {
-        Some(known) => format!("{message}; {known}"),
-        None => message.to_owned(),
-    })
+    own()
+        .and_then(|report| report.known)
+        .map_or_else(|| message.to_owned(), |known| format!("{message}; {known}"))
 }
 
 #[cfg(test)]

@@ -15,7 +15,7 @@ use super::scopes::ScopeId;
 use super::shared::Memo;
 use super::{Cont, History, Search, Shared, are_tiny};
 use crate::graph::{Rank, State};
-use crate::ground::{self, DOUBTFUL_EFFORT, Fuel, Halt, Next, Ranked, Rest, Route, Share};
+use crate::ground::{self, DOUBTFUL_EFFORT, Fuel, Halt, Kind, Next, Obstacle, Ranked, Rest, Route, Share};
 use crate::raise::Result;
 use crate::sums::Optimum;
 use crate::value::Value;
@@ -45,7 +45,8 @@ pub(super) struct Race {
     wins: u32,
     overruns: u32,
     fuel_failures: u32,
-    is_hopeless: bool,
+    /// Why grounding is not tried again.
+    obstacle: Option<Obstacle>,
     share: Share,
     solving: Option<Box<Solving>>,
 }
@@ -96,13 +97,17 @@ impl Solutions {
                 Rest { frames: Vec::new(), start: Err(value.clone()), history: History::EMPTY },
             ));
         }
-        optimum.advance(STATES_SLICE).map_err(|_| Halt::Unsupported)?;
+        optimum.advance(STATES_SLICE).map_err(|_| Kind::Unfollowed)?;
         _ = pace(STATES_SLICE * DOUBTFUL_EFFORT / 4);
         Ok(Next::NotYet)
     }
 }
 
 impl Race {
+    pub(super) fn obstacle(&self) -> Option<&Obstacle> {
+        self.obstacle.as_ref()
+    }
+
     /// The least rank that a further answer can have, if the solver knows better than the search.
     pub(super) fn floor(&self) -> Option<Rank> {
         self.solving.as_ref().map(|solving| solving.solutions.floor().min(solving.search.floor()))
@@ -161,7 +166,7 @@ impl Search {
             return self.solve(solving, bound, pace);
         }
         let before = steps();
-        let pace = if self.race.idle < SHORT_START && !self.race.is_hopeless {
+        let pace = if self.race.idle < SHORT_START && self.race.obstacle.is_none() {
             pace.at_most(SHORT_START)
         } else {
             pace
@@ -172,7 +177,7 @@ impl Search {
     }
 
     fn is_time_to_ground(&self) -> bool {
-        let Race { idle, wins, overruns, is_hopeless, .. } = self.race;
+        let Race { idle, wins, overruns, .. } = self.race;
         let head_start = match self.is_dense() {
             _ if are_tiny() => 4,
             true => SHORT_START,
@@ -182,14 +187,13 @@ impl Search {
             Some(grounds) => grounds && overruns == 0,
             None => idle >= head_start << (2 * wins + 8 * overruns).min(40),
         };
-        is_due && !is_hopeless && !IS_RIVAL.get()
+        is_due && self.race.obstacle.is_none() && !IS_RIVAL.get()
     }
 
     /// Tries to ground the model. Gives the stop that the search has come to meanwhile, if any.
     fn ground(&mut self, bound: Rank, owner: &Memo) -> Result<Option<Stop>> {
         let Some(code) = owner.pure_code().filter(|_| self.changes() == 0) else {
-            self.race.is_hopeless = true;
-            return Ok(None);
+            return self.give_up(Kind::Effects.into()).map(|()| None);
         };
         self.race.share = Share::default();
         let (fuel, most_effort) =
@@ -203,9 +207,12 @@ impl Search {
                 return stop.map(Some);
             }
             (None, Ok(solutions)) => Solutions::Factors(Box::new(solutions)),
-            (None, Err(Halt::Unsupported)) if self.has_worlds && self.here.history.is_empty() => {
+            (None, Err(Halt::Obstructed(obstacle)))
+                if !obstacle.kind.is_width() && self.has_worlds && self.here.history.is_empty() =>
+            {
+                self.race.obstacle = Some(obstacle);
                 let Ok(optimum) = Optimum::new(&Shared::lazy(code.clone())) else {
-                    return self.give_up(Halt::Unsupported).map(|()| None);
+                    return Ok(None);
                 };
                 Solutions::States(Box::new(optimum), 0)
             }
@@ -222,7 +229,8 @@ impl Search {
         match halt {
             Halt::Stopped => self.race.overruns += 1,
             Halt::OutOfFuel if self.race.fuel_failures < 2 => self.race.fuel_failures += 1,
-            Halt::OutOfFuel | Halt::Unsupported | Halt::TooWide => self.race.is_hopeless = true,
+            Halt::OutOfFuel => return self.give_up(Kind::Endless.into()),
+            Halt::Obstructed(obstacle) => self.race.obstacle = Some(obstacle),
             Halt::Raised(raise) => return Err(raise),
         }
         Ok(())
@@ -243,6 +251,7 @@ impl Search {
             let outcome = rival.outcome;
             match next {
                 Ok(Next::Found(rank, rest)) => solving.search.finish(rank, rest),
+                Ok(Next::NotYet) if outcome.is_none() => break Stop::Busy,
                 Ok(Next::NotYet) | Err(Halt::Stopped) => {}
                 Err(halt) => return self.give_up(halt).map(|()| outcome.unwrap_or(Ok(Stop::Busy)))?,
             }

@@ -10,6 +10,7 @@ use super::thresholds::thresholds;
 use super::{History, Search, Verdict, combinators, journal};
 use crate::collector::{Holds, Visit, holds};
 use crate::graph::{Purity, Rank, State, Twin};
+use crate::program::standing::Remark;
 use crate::raise::{Fault, Raise, Result};
 use crate::value::{Gc, Value, epoch};
 
@@ -206,7 +207,7 @@ impl Shared {
     /// The row at `index`, least surprising first. Nothing above the rank `up_to` is searched.
     pub fn row(&self, index: usize, up_to: Rank) -> Result<Row> {
         crate::symbolic::expect_none()?;
-        let up_to = up_to.as_bound();
+        let (up_to, mut remark) = (up_to.as_bound(), None);
         loop {
             let least = self.0.least();
             if let Some(Found { value, rank, .. }) = self.0.answers.borrow().get(index) {
@@ -215,7 +216,10 @@ impl Shared {
             }
             match self.0.advance(up_to + least.unwrap_or(Rank::INFINITE), Pace::slice(&self.0))? {
                 Stop::Answered => {}
-                Stop::Busy => consult_watch()?,
+                Stop::Busy => {
+                    remark = remark.or_else(|| self.0.remark());
+                    consult_watch()?;
+                }
                 Stop::Reached if self.0.floor.get() == Rank::INFINITE => return Ok(Row::End),
                 Stop::Reached => return Ok(Row::Beyond),
                 Stop::Blocked => return Err(depends_on_itself()),
@@ -283,6 +287,14 @@ impl Memo {
         self.code
             .as_ref()
             .filter(|_| self.purity == Purity::Pure || self.purity == Purity::Reads && is_unchanged())
+    }
+
+    /// Why the search is on its own, if grounding has been given up.
+    fn remark(&self) -> Option<Remark> {
+        self.with_progress(|progress| match progress {
+            Progress::Searching(search) => Some(search.race.obstacle()?.remark()),
+            _ => None,
+        })
     }
 
     /// Notes that a consumer has given up on its answers.
