@@ -66,7 +66,7 @@ const LEAST_WORK: usize = 100;
 const CYCLE: &[&str] = &["cycle"];
 const IMPURE: &[&str] = &["() (define-random", "() (define mem", "() (define (m^"];
 /// How many programs are built together.
-const BATCH: usize = 40;
+const BATCH: usize = 80;
 
 #[test]
 fn ranks_agree_with_the_formulas() {

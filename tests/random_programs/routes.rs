@@ -24,6 +24,8 @@ pub type Setting = &'static [(&'static str, &'static str)];
 /// After so many seconds of CPU time, a program that should need a fraction of one is taken to run for ever.
 const PATIENCE: u32 = 3;
 
+const ALLOCATOR: &str = "#[global_allocator]";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Route {
     /// `rksc compile`.
@@ -42,8 +44,6 @@ pub enum Built {
     Module(Rc<TempDir>, usize),
     /// The text of a session.
     Entries(NamedTempFile),
-    /// What `rustc` said against it.
-    Rejected(String),
 }
 
 impl Route {
@@ -51,11 +51,8 @@ impl Route {
         if self == Self::Repl || programs.is_empty() {
             return programs.iter().map(|program| Built::Entries(saved(program))).collect();
         }
-        match executable(programs.iter().map(|program| self.main(program)).collect()).map(Rc::new) {
-            Ok(folder) => (0..programs.len()).map(|number| Built::Module(folder.clone(), number)).collect(),
-            Err(complaint) if programs.len() == 1 => vec![Built::Rejected(complaint)],
-            Err(_) => programs.chunks(programs.len().div_ceil(2)).flat_map(|half| self.build(half)).collect(),
-        }
+        let folder = Rc::new(executable(programs.iter().map(|program| self.main(program)).collect()));
+        (0..programs.len()).map(|number| Built::Module(folder.clone(), number)).collect()
     }
 
     /// Rust with a `main` that runs the program, or else prints the compiler's refusal.
@@ -89,7 +86,6 @@ impl Built {
                 repl.args(["repl", "--timeout=20"]).stdin(file.reopen().expect("the entries can be read"));
                 repl
             }
-            Self::Rejected(complaint) => return vec![complaint.clone()],
         };
         lines(
             command.envs([("RKSC_MAX_MEMORY", "1G"), ("RUST_BACKTRACE", "0")]).envs(setting.iter().copied()),
@@ -123,22 +119,29 @@ fn host(program: &str) -> String {
 }
 
 /// A folder with `programs`, which runs the one of these whose number is its argument.
-fn executable(mains: Vec<String>) -> Result<TempDir, String> {
-    let folder = tempfile::tempdir().expect("a folder can be made");
-    let source = folder.path().join("programs.rs");
-    let modules = mains
-        .iter()
-        .enumerate()
-        .map(|(at, main)| format!("mod m{at} {{ {main} pub fn run() {{ main() }} }}\n"));
+fn executable(mains: Vec<String>) -> TempDir {
+    let module = |(at, main)| format!("mod m{at} {{ {main} pub fn run() {{ main() }} }}\n");
+    let modules: String = mains.iter().enumerate().map(module).collect();
     let runs: String = (0..mains.len()).map(|at| format!("m{at}::run, ")).collect();
     let main =
         format!("fn main() {{ [{runs}][std::env::args().nth(1).unwrap().parse::<usize>().unwrap()]() }}");
-    fs::write(&source, modules.chain([main]).collect::<String>()).expect("it can be written");
+    // Each program names the same allocator, and an executable may do so only once.
+    let others = modules.matches(ALLOCATOR).count().saturating_sub(1);
+    let folder = tempfile::tempdir().expect("a folder can be made");
+    let source = folder.path().join("programs.rs");
+    fs::write(&source, modules.replacen(ALLOCATOR, "", others) + &main).expect("the Rust can be written");
+
     let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
     rustc.args(["--edition=2024", "--cap-lints=allow", "-Cdebug-assertions=off", "-Ccodegen-units=1"]);
     let built = rustc.args(&*LIBRARIES).arg(source).arg("--out-dir").arg(folder.path()).output();
     let built = built.expect("rustc starts");
-    if built.status.success() { Ok(folder) } else { Err(text(&built.stderr)) }
+    assert!(
+        built.status.success(),
+        "rustc rejects the Rust in {:?}:\n{}",
+        folder.keep(),
+        text(&built.stderr)
+    );
+    folder
 }
 
 /// The arguments that link to the runtime and the macro that this test was built with, or to those
