@@ -453,7 +453,7 @@ impl Breadth {
 
 /// Whether the rest of the question can be left to run on each solution in turn.
 fn can_wait(path: &Path) -> bool {
-    path.states().all(|state| !state.is_worldly() && !is_normalised(state))
+    path.states().all(|state| !state.reaches_worlds())
 }
 
 /// Whether the rest of the question seems to choose and test nothing more.

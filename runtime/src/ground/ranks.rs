@@ -3,6 +3,7 @@
 use super::model::{Body, Model};
 use super::paths::{At, Path};
 use super::report::Watch;
+use super::runs::is_normalised;
 use super::{Fuel, Halt, Kind, Pace, Semiring};
 use crate::factors::{self, Solutions, Variable};
 use crate::graph::{Rank, State};
@@ -31,6 +32,14 @@ pub(crate) struct Rest {
     pub(crate) history: History,
 }
 
+impl Rest {
+    /// The part that is inside a form that normalises, if any is.
+    pub(crate) fn normalised(&self) -> Option<Self> {
+        let frames = self.frames[self.frames.iter().position(is_normalised)?..].to_vec();
+        Some(Self { frames, start: self.start.clone(), history: History::EMPTY })
+    }
+}
+
 /// What a request for the next solution comes to.
 pub(crate) enum Next {
     Found(Rank, Rest),
@@ -43,7 +52,11 @@ impl Ranked {
     pub(crate) fn new(code: State, fuel: Fuel, pace: Pace) -> Result<Self, Halt> {
         let (mut model, end) = Model::of(code, Semiring::Ranks, fuel, true, pace)?;
         model.sift_hazards();
+        // The first solution will tell what to subtract, unless the rest of its run turns out to cost more.
+        let is_open = end.iter().flat_map(Path::states).any(is_normalised);
         let shift = match model.normalised {
+            _ if is_open && model.hazards.is_empty() => None,
+            _ if is_open => return Err(Kind::Normalises.into()),
             Some(mark) if mark.factors == model.factors.len() && model.hazards.is_empty() => None,
             Some(mark) => Some(model.total(&model.graph(mark, Body::QUESTION), pace)?),
             None => Some(0.0),
@@ -72,6 +85,11 @@ impl Ranked {
             None => Rank::ZERO,
         };
         if rank <= self.model.cut.as_bound() { rank } else { Rank::INFINITE }
+    }
+
+    /// The rank above which the question has no answers.
+    pub(crate) fn cut(&self) -> Rank {
+        self.model.cut.as_bound()
     }
 
     /// The least rank at which anything more can happen.

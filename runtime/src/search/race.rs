@@ -30,6 +30,8 @@ const FIRST_EFFORT: u64 = 1 << 29;
 const SPARSE_WEIGHT: u64 = 16;
 /// The steps that the evaluator of states takes at a time.
 const STATES_SLICE: u64 = 1 << 10;
+/// The most steps in which the rest of a run has to show that it costs nothing.
+const TRIAL: u64 = 1 << 20;
 
 thread_local! {
     /// Whether a search is running beside a grounding, which covers the rankings that it consumes.
@@ -67,6 +69,30 @@ pub(super) fn as_rival<T>(search: impl FnOnce() -> T) -> T {
 struct Solving {
     solutions: Solutions,
     search: Search,
+    /// The code of the question, until the first solution has been found.
+    code: Option<State>,
+}
+
+impl Solving {
+    fn cut(&self) -> Rank {
+        if let Solutions::Factors(solutions) = &self.solutions { solutions.cut() } else { Rank::INFINITE }
+    }
+
+    fn floor(&self) -> Rank {
+        Some(self.solutions.floor().min(self.search.floor()))
+            .filter(|&floor| floor <= self.cut())
+            .unwrap_or(Rank::INFINITE)
+    }
+
+    /// Whether the first solution is what a form that normalises would subtract: `rest` adds nothing.
+    fn sets_the_scale(&mut self, rest: &Rest, owner: &Memo) -> bool {
+        let Some((code, rest)) = self.code.take().and_then(|code| Some((code, rest.normalised()?))) else {
+            return true;
+        };
+        let mut trial = Search::finishing(code);
+        trial.finish(Rank::ZERO, rest);
+        matches!(as_rival(|| trial.advance_root(Rank::ZERO, Pace::of(owner, TRIAL))), Ok(Stop::Answered))
+    }
 }
 
 enum Solutions {
@@ -110,7 +136,7 @@ impl Race {
 
     /// The least rank that a further answer can have, if the solver knows better than the search.
     pub(super) fn floor(&self) -> Option<Rank> {
-        self.solving.as_ref().map(|solving| solving.solutions.floor().min(solving.search.floor()))
+        self.solving.as_ref().map(|solving| solving.floor())
     }
 }
 
@@ -218,10 +244,10 @@ impl Search {
             }
             (None, Err(halt)) => return self.give_up(halt).map(|()| None),
         };
-        let mut search = Search::finishing(code);
+        let mut search = Search::finishing(code.clone());
         (search.watch, self.has_merged) = (Some(watch), true);
         owner.answers.borrow().iter().for_each(|found| search.skip(found));
-        self.race.solving = Some(Box::new(Solving { solutions, search }));
+        self.race.solving = Some(Box::new(Solving { solutions, search, code: Some(code) }));
         Ok(None)
     }
 
@@ -238,6 +264,7 @@ impl Search {
 
     /// Runs the solver, and finishes the runs that it finds, until one gives a new value.
     fn solve(&mut self, mut solving: Box<Solving>, bound: Rank, pace: Pace<'_>) -> Result<Stop> {
+        let bound = bound.min(solving.cut());
         let stop = loop {
             let floor = solving.solutions.floor();
             match solving.search.advance_root(bound.min(floor), pace)? {
@@ -250,7 +277,14 @@ impl Search {
             let next = solving.solutions.next(bound, &mut |effort| rival.pace(effort));
             let outcome = rival.outcome;
             match next {
-                Ok(Next::Found(rank, rest)) => solving.search.finish(rank, rest),
+                Ok(Next::Found(rank, rest)) if solving.sets_the_scale(&rest, pace.owner) => {
+                    solving.search.finish(rank, rest)
+                }
+                Ok(Next::Found(..)) => {
+                    return self
+                        .give_up(Kind::Normalises.into())
+                        .map(|()| outcome.unwrap_or(Ok(Stop::Busy)))?;
+                }
                 Ok(Next::NotYet) if outcome.is_none() => break Stop::Busy,
                 Ok(Next::NotYet) | Err(Halt::Stopped) => {}
                 Err(halt) => return self.give_up(halt).map(|()| outcome.unwrap_or(Ok(Stop::Busy)))?,
