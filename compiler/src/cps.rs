@@ -34,6 +34,8 @@ pub struct Program {
     pub callees: FxHashMap<Var, Vec<ProcedureId>>,
     /// The procedures that any other call may reach.
     pub unknown_callees: BTreeSet<ProcedureId>,
+    /// The thunks of its promises, streams and sequences.
+    pub thunks: Vec<ProcedureId>,
     /// The kinds of data that it changes.
     pub changes: Vec<ranked_runtime::value::Store>,
     /// Whether it tells the searches what it reads and changes.
@@ -76,6 +78,14 @@ pub struct Block {
 }
 
 impl Block {
+    /// Whether it gives one value at no extra rank, unless it raises.
+    pub fn is_certain(&self) -> bool {
+        !self
+            .body
+            .tail
+            .any_tail(|end| !matches!(end.kind, code::Kind::Special(Step::Pass(_)) | code::Kind::Op(..)))
+    }
+
     /// Whether the search may take liberties with it, in some states at least.
     pub fn may_be_pure(&self) -> bool {
         self.is_open || self.effect.purity != Purity::Impure

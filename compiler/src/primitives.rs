@@ -111,7 +111,20 @@ pub fn is_guard(primitive: &Primitive) -> bool {
 
 /// The guard that tells the searches of its operands, in a program that makes these `changes`.
 pub fn watch_of(primitive: &Primitive, changes: &[Store]) -> Option<&'static str> {
+    let is_at_spot = matches!(primitive.name(), "vector-ref" | "hash-ref" | "hash-has-key?" | "set-member?");
+    let changes_spot = matches!(
+        primitive.name(),
+        "vector-set!"
+            | "hash-set!"
+            | "hash-update!"
+            | "hash-ref!"
+            | "hash-remove!"
+            | "set-add!"
+            | "set-remove!"
+    );
     let store = match family(primitive) {
+        _ if changes_spot => return Some("#%note-change-at"),
+        _ if matches!(primitive.name(), "vector-length" | "vector?" | "box?" | "hash?") => return None,
         _ if matches!(primitive.effect, Effect::Changes(_)) => return Some("#%note-change"),
         _ if changes.is_empty() || primitive.effect == Effect::Impure => return None,
         "format" | "json" | "errors" => return Some("#%note-all"),
@@ -125,7 +138,7 @@ pub fn watch_of(primitive: &Primitive, changes: &[Store]) -> Option<&'static str
         "sequences" | "dicts" | "distributions" => return Some("#%note-reads"),
         _ => return None,
     };
-    changes.contains(&store).then_some("#%note-reads")
+    changes.contains(&store).then_some(if is_at_spot { "#%note-read-at" } else { "#%note-reads" })
 }
 
 /// Whether a call with many operands is calls with two, from the left.

@@ -74,7 +74,7 @@ impl Demands {
                 let function = &program.functions[id.0];
                 (function.parameters.iter().copied().map(Some).collect(), Some(&function.body))
             }
-            Unit::AnyProcedure | Unit::AnyRanking => unreachable!("only code is summarised"),
+            Unit::AnyProcedure | Unit::AnyThunk | Unit::AnyRanking => unreachable!("only code is summarised"),
         };
         let mut walk = Walk {
             program,

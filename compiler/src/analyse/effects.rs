@@ -162,9 +162,14 @@ impl Effects {
         self.callees.named(operator)
     }
 
-    /// The procedures that have been put in data, promises included.
+    /// The procedures that have been put in data.
     pub fn stored(&self) -> impl Iterator<Item = ProcedureId> + use<> {
-        self.callees.stored().chain(self.callees.delayed())
+        self.callees.stored()
+    }
+
+    /// The thunks of promises, streams and sequences.
+    pub fn thunks(&self) -> impl Iterator<Item = ProcedureId> + use<> {
+        self.callees.delayed()
     }
 
     /// Whether `expr` makes an object that the program tells from equal ones, so that it has an identity.

@@ -1,7 +1,7 @@
 //! The graph of a CPS program: which of its functions and blocks lead to which.
 //!
-//! One more node stands for all the procedures that an unknown call may reach, and one for all the
-//! rankings that are values.
+//! One more node stands for all the procedures that an unknown call may reach, one for all the thunks
+//! that may be forced, and one for all the rankings that are values.
 
 use super::Cycles;
 use crate::code::{Atom, FunctionId, Kind, Op, Procedure, ProcedureId};
@@ -17,6 +17,8 @@ pub enum Unit {
     Function(FunctionId),
     /// Any procedure that an unknown call may reach.
     AnyProcedure,
+    /// Any thunk of a promise, a stream or a sequence.
+    AnyThunk,
     /// Any ranking that is a value.
     AnyRanking,
 }
@@ -39,7 +41,7 @@ impl Program {
         };
         match &expr.kind {
             Kind::Op(Op::Apply, operands) => applied(&operands[0]),
-            Kind::Op(Op::Primitive(primitive), _) if forces(primitive) => vec![Unit::AnyProcedure],
+            Kind::Op(Op::Primitive(primitive), _) if forces(primitive) => vec![Unit::AnyThunk],
             Kind::Op(Op::Primitive(primitive), operands) => {
                 let called = operands.iter().enumerate().filter(|&(position, _)| calls(primitive, position));
                 called.flat_map(|(_, procedure)| applied(procedure)).collect()
@@ -81,7 +83,7 @@ impl Links {
     /// The graph in which each expression leads to the units that `successors` lists.
     pub fn of(program: &Program, successors: impl Fn(&Expr) -> Vec<Unit>) -> Self {
         let functions = program.functions.len();
-        let mut edges = vec![Vec::new(); 2 + functions + program.blocks.len()];
+        let mut edges = vec![Vec::new(); 3 + functions + program.blocks.len()];
         let mut link = |from, to| edges[index(from, functions)].push(index(to, functions));
         for (unit, body) in program.units() {
             body.each_expr(&mut |_, expr| {
@@ -93,6 +95,12 @@ impl Links {
         }
         let unknown = program.unknown_callees.iter().flat_map(|&id| program.of_procedure(id));
         unknown.for_each(|unit| link(Unit::AnyProcedure, unit));
+        program
+            .thunks
+            .iter()
+            .flat_map(|&id| program.of_procedure(id))
+            .for_each(|unit| link(Unit::AnyThunk, unit));
+        link(Unit::AnyProcedure, Unit::AnyThunk);
         Self { functions, cycles: Cycles::of_edges(&edges), edges }
     }
 
@@ -130,7 +138,8 @@ fn index(unit: Unit, functions: usize) -> usize {
     match unit {
         Unit::AnyProcedure => 0,
         Unit::AnyRanking => 1,
-        Unit::Function(id) => 2 + id.0,
-        Unit::Block(id) => 2 + functions + id.0,
+        Unit::AnyThunk => 2,
+        Unit::Function(id) => 3 + id.0,
+        Unit::Block(id) => 3 + functions + id.0,
     }
 }

@@ -49,14 +49,14 @@ impl Generator<'_> {
         let steps = if writer.takes_steps { quote!(steps) } else { quote!(_) };
 
         let (function, name) = (&self.block_names[id.0], upper(&self.block_names[id.0]));
-        let (worldly, merges) = (block.effect.worldly, block.merges);
+        let (worldly, merges, is_certain) = (block.effect.worldly, block.merges, block.is_certain());
         let (uses, facts) = (self.uses(id, block), self.facts(id, block, &variables));
         let (place, reach) =
             (self.optional_place(block.span), self.reach(|reaches| reaches.of_block(id).clone()));
         let purity = if block.is_open { Purity::Reads } else { block.effect.purity };
         let purity = format_ident!("{}", format!("{purity:?}"));
         let mut value_of_block = quote!(Block {
-            run: #function, purity: Purity::#purity, worldly: #worldly, merges: #merges,
+            run: #function, purity: Purity::#purity, worldly: #worldly, merges: #merges, is_certain: #is_certain,
             uses: &[#(#uses),*], facts: &[#(#facts),*], place: #place, reach: #reach, twin: rt::Twin::None,
             plans: Plans::new(),
         });

@@ -75,8 +75,13 @@ impl Lowering<'_> {
             Op::Primitive(primitive) => {
                 let Some(name) = watch_of(primitive, &self.analysis.effects.changes) else { return };
                 let data = operands.iter().enumerate().filter(|&(position, _)| !calls(primitive, position));
-                let count = if name == "#%note-change" { 1 } else { operands.len() };
-                (name, data.take(count).filter_map(|(_, operand)| operand.local().map(Atom::Local)).collect())
+                let data = data.map(|(_, operand)| operand.clone());
+                let operands = match name {
+                    "#%note-read-at" | "#%note-change-at" => data.take(2).collect(),
+                    "#%note-change" => data.take(1).collect(),
+                    _ => data.filter(|operand| operand.local().is_some()).collect(),
+                };
+                (name, operands)
             }
             _ => return,
         };

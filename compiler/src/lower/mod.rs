@@ -64,6 +64,7 @@ pub fn lower(program: &flat::Program, analysis: &Analysis, optimise: bool) -> Pr
         blocks: lowering.blocks.into_iter().flatten().collect(),
         callees: lowering.callees,
         unknown_callees: lowering.unknown_callees,
+        thunks: analysis.effects.thunks().collect(),
         changes: changes(program, analysis),
         is_watched: analysis.is_watched,
         reaches: None,

@@ -20,6 +20,8 @@ pub struct Block {
     /// Whether the search branches after it, so that it pays to merge arrivals. If it binds nothing:
     /// whether it is the code of a ranking, or of a `limit`, that can lead to another like it.
     pub merges: bool,
+    /// Whether it gives one value at no extra rank, unless it raises.
+    pub is_certain: bool,
     /// How the live variables are used, and last how the value bound is.
     pub uses: &'static [Uses],
     /// What holds of the value bound whenever the block gives a result.
@@ -73,6 +75,7 @@ impl Block {
             purity,
             worldly: false,
             merges: false,
+            is_certain: false,
             uses,
             facts: &[],
             place: None,
@@ -96,9 +99,21 @@ impl Block {
 
     /// The other one of that pair.
     pub const fn unjudged(&'static self) -> Self {
-        let Self { run, worldly, merges, uses, place, reach, .. } = *self;
+        let Self { run, worldly, merges, is_certain, uses, place, reach, .. } = *self;
         let (purity, twin) = (Purity::Impure, Twin::Unjudged(self));
-        Self { run, purity, worldly, merges, uses, facts: &[], place, reach, twin, plans: Plans::new() }
+        Self {
+            run,
+            purity,
+            worldly,
+            merges,
+            is_certain,
+            uses,
+            facts: &[],
+            place,
+            reach,
+            twin,
+            plans: Plans::new(),
+        }
     }
 
     /// This block with the values of its live variables.

@@ -216,6 +216,11 @@ impl Plan {
         static PLANS: AtomicUsize = AtomicUsize::new(0);
         let demand = |uses: &[Use]| match block.purity {
             Purity::Impure => Demand::everything(),
+            // All that is left is to make the answer, so no rank depends on anything. If a run
+            // that is parked is to raise here, it is released just then.
+            _ if block.is_certain && given == Demand::of_question() => {
+                Demand::new([Vec::new(), compose(uses, given.parts(Concern::Needed))])
+            }
             Purity::Pure | Purity::Reads => Demand::new(
                 [Concern::Inspected, Concern::Needed].map(|concern| compose(uses, given.parts(concern))),
             ),

@@ -2,7 +2,7 @@
 
 use crate::primitive::{Rest, primitives};
 use crate::raise::{Fault, Raise, Result};
-use crate::value::watch::{is_recording, note_read, note_write};
+use crate::value::watch::{is_recording, is_watching, note_read, note_read_at, note_write, note_write_at};
 use crate::value::{Sense, Tuple, Value};
 
 impl Value {
@@ -17,6 +17,11 @@ impl Value {
     pub(crate) fn expect_one(&self) -> Result<()> {
         self.as_gc::<Tuple>().map_or(Ok(()), |results| Err(Raise::result_count(1, results.fields().len())))
     }
+}
+
+/// The spot that a key stands for, unless the key itself can change.
+fn spot(key: &Value) -> Option<u32> {
+    key.is_lasting().then(|| key.hash_in(Sense::Equal))
 }
 
 #[cold]
@@ -69,6 +74,31 @@ primitives!(
     fn note_reads(operands: Rest) {
         if is_recording() {
             operands.iter().for_each(|operand| operand.note_if_changeable());
+        }
+    }
+
+    /// Reports that the first operand is looked into, at the index or the key that is the second.
+    #[scheme("#%note-read-at", Pure)]
+    #[inline]
+    fn note_read_of_spot(operands: Rest) {
+        if let [place, key, ..] = operands
+            && is_recording()
+        {
+            let spot = spot(key);
+            if place.can_change() {
+                note_read_at(place, spot);
+            }
+        }
+    }
+
+    /// Reports that the first operand is about to change there.
+    #[scheme("#%note-change-at", Pure)]
+    #[inline]
+    fn note_change_of_spot(operands: Rest) {
+        if let [place, key, ..] = operands
+            && is_watching()
+        {
+            note_write_at(place, || spot(key));
         }
     }
 

@@ -11,7 +11,7 @@ use super::{History, Search, Verdict, combinators, journal};
 use crate::collector::{Holds, Visit, holds};
 use crate::graph::{Purity, Rank, State, Twin};
 use crate::program::standing::Remark;
-use crate::raise::{Fault, Raise, Result};
+use crate::raise::{Cause, Fault, Raise, Result};
 use crate::value::{Gc, Value, epoch};
 
 /// A ranking. Clones share one search and its answers.
@@ -412,7 +412,14 @@ impl Memo {
 
     /// Like a promise, a ranking that has raised raises again each time it is asked.
     fn fail(&self, raise: Raise) -> Raise {
-        self.progress.set(Progress::Failed(raise.clone()));
+        // An escape is over once it has been taken, and the search with it.
+        let again = match raise.cause() {
+            Cause::Escape { .. } => {
+                Raise::message(Fault::Continuation, "the search of this ranking was ended by an escape")
+            }
+            _ => raise.clone(),
+        };
+        self.progress.set(Progress::Failed(again));
         raise
     }
 }
