@@ -56,6 +56,8 @@ impl Reach {
 pub struct Reaches {
     links: Links,
     by_cycle: Vec<Reach>,
+    /// The graph of what is run, and for each cycle of it whether that may be an impure value.
+    runs: (Links, Vec<bool>),
 }
 
 impl Reaches {
@@ -72,7 +74,12 @@ impl Reaches {
             body.each_expr(&mut |_, expr| reach.add(&own_reach(program, expr)));
             (unit, reach)
         });
-        Self { by_cycle: links.gather(own, Reach::add), links }
+        Self { by_cycle: links.gather(own, Reach::add), links, runs: runs_impure_values(program) }
+    }
+
+    /// Whether a block may be given an impure procedure, and call it.
+    pub fn may_run_impure_value(&self, block: BlockId) -> bool {
+        self.runs.1[self.runs.0.cycle(Unit::Block(block))]
     }
 
     /// The reach of a block.
@@ -88,6 +95,22 @@ impl Reaches {
         }
         reach
     }
+}
+
+fn runs_impure_values(program: &Program) -> (Links, Vec<bool>) {
+    let links = Links::of(program, |expr| program.run_by(expr));
+    let is_impure = |expr: &Expr| {
+        let callees = expr.atoms().into_iter().filter_map(|atom| program.callees.get(&atom.local()?));
+        own_reach(program, expr).is_impure || callees.flatten().any(|&id| is_impure_value(program, id))
+    };
+    let own = program.units().map(|(unit, body)| {
+        let mut found = false;
+        body.each_expr(&mut |_, expr| found |= is_impure(expr));
+        (unit, found)
+    });
+    let unknown = [Unit::AnyProcedure, Unit::AnyThunk].map(|unit| (unit, true));
+    let by_cycle = links.gather(own.chain(unknown), |all, one| *all |= one);
+    (links, by_cycle)
 }
 
 fn own_reach(program: &Program, expr: &Expr) -> Reach {

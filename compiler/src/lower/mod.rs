@@ -74,8 +74,12 @@ pub fn lower(program: &flat::Program, analysis: &Analysis, optimise: bool) -> Pr
     }
     let reaches = Reaches::of(&lowered);
     for (index, block) in lowered.blocks.iter_mut().enumerate() {
-        block.is_open =
-            optimise && block.effect.purity == Purity::Impure && !reaches.of_block(BlockId(index)).is_impure;
+        let id = BlockId(index);
+        if optimise && block.effect.purity == Purity::Impure && !reaches.of_block(id).is_impure {
+            block.is_open = reaches.may_run_impure_value(id);
+            // Otherwise its effects were those of operands, which have been evaluated before it.
+            block.effect.purity = if block.is_open { Purity::Impure } else { Purity::Reads };
+        }
     }
     let is_needed = analysis.is_library
         || analysis.effects.has_worlds

@@ -65,6 +65,8 @@ struct Finding {
     /// Held so that nothing else gets its address.
     _value: Value,
     is_there: bool,
+    /// The code in it, whose variables are still to be looked at.
+    reaches: Vec<&'static Reach>,
     /// When it was found, if the value can change.
     epoch: Option<u64>,
 }
@@ -136,59 +138,76 @@ impl State {
 /// A search through all that some values hold.
 struct Scan {
     sought: Sought,
+    /// The addresses of the values and of the reaches that have been met.
     seen: FxHashSet<usize>,
-    waiting: Vec<Value>,
+    /// The code that has been met, whose variables are still to be looked at.
+    reaches: Vec<&'static Reach>,
     work: usize,
     has_met_changeable: bool,
 }
 
 impl Scan {
     fn new(sought: Sought) -> Self {
-        Self { sought, seen: FxHashSet::default(), waiting: Vec::new(), work: 0, has_met_changeable: false }
+        Self { sought, seen: FxHashSet::default(), reaches: Vec::new(), work: 0, has_met_changeable: false }
     }
 
     fn finds_in(&mut self, state: &State, value: &Value) -> bool {
         // Effects are mostly those of a procedure at hand, and the other values may be large.
         let (procedures, data): (Vec<_>, Vec<_>) =
             state.fields().iter().chain([value]).partition(|field| field.as_procedure().is_some());
-        self.is_in(state.reach)
-            || procedures.into_iter().any(|procedure| self.finds(procedure))
-            || state.reach.variables.iter().any(|&(get, index)| self.finds_in_variable(get(index)))
-            || data.into_iter().any(|data| self.finds(data))
+        self.meets(state.reach)
+            || [procedures, data]
+                .into_iter()
+                .any(|values| values.into_iter().any(|value| self.finds(value)) || self.finds_in_variables())
     }
 
-    fn is_in(&self, reach: &Reach) -> bool {
+    /// Whether what is sought is in the code that has this reach.
+    fn meets(&mut self, reach: &'static Reach) -> bool {
+        if !reach.variables.is_empty() && self.seen.insert(std::ptr::from_ref(reach).addr()) {
+            self.reaches.push(reach);
+        }
         if self.sought == Sought::Effects { reach.is_impure } else { reach.is_worldly }
+    }
+
+    fn finds_in_variables(&mut self) -> bool {
+        while let Some(reach) = self.reaches.pop() {
+            if reach.variables.iter().any(|&(get, index)| self.finds_in_variable(get(index))) {
+                return true;
+            }
+        }
+        false
     }
 
     /// Variables live long and are looked at often, so what is found in a large one is remembered.
     fn finds_in_variable(&mut self, value: Value) -> bool {
+        // A variable that is not defined yet may come to hold anything.
+        if value.is(&Value::UNDEFINED) {
+            return self.sought == Sought::Effects;
+        }
         let key = (value.bits(), self.sought);
         let holds = |finding: &&Finding| finding.epoch.is_none_or(|then| then == epoch());
-        if let Some(is_there) = FINDINGS.with_borrow(|all| all.get(&key).filter(holds).map(|it| it.is_there))
-        {
-            return is_there;
-        }
-        let mut scan = Self::new(self.sought);
-        let is_there = scan.finds(&value);
-        self.work += scan.work;
-        if scan.work > SHORT {
-            let finding = Finding { _value: value, is_there, epoch: scan.has_met_changeable.then(epoch) };
-            let _forgotten = FINDINGS.with_borrow_mut(|all| {
-                let forgotten = if all.len() >= SHORT { std::mem::take(all) } else { FxHashMap::default() };
-                (forgotten, all.insert(key, finding))
-            });
-        }
-        is_there
+        let known = FINDINGS
+            .with_borrow(|all| all.get(&key).filter(holds).map(|it| (it.is_there, it.reaches.clone())));
+        let (is_there, reaches) = known.unwrap_or_else(|| {
+            let mut scan = Self::new(self.sought);
+            let is_there = scan.finds(&value);
+            self.work += scan.work;
+            if scan.work > SHORT {
+                let (reaches, epoch) = (scan.reaches.clone(), scan.has_met_changeable.then(epoch));
+                let _forgotten = FINDINGS.with_borrow_mut(|all| {
+                    let forgotten =
+                        if all.len() >= SHORT { std::mem::take(all) } else { FxHashMap::default() };
+                    (forgotten, all.insert(key, Finding { _value: value, is_there, reaches, epoch }))
+                });
+            }
+            (is_there, scan.reaches)
+        });
+        is_there || reaches.into_iter().any(|reach| self.meets(reach))
     }
 
     fn finds(&mut self, root: &Value) -> bool {
-        self.waiting.push(root.clone());
-        while let Some(value) = self.waiting.pop() {
-            // A variable that is not defined yet may come to hold anything.
-            if value.is(&Value::UNDEFINED) && value.is(root) && self.sought == Sought::Effects {
-                return true;
-            }
+        let mut waiting = vec![root.clone()];
+        while let Some(value) = waiting.pop() {
             // What has one owner besides this scan cannot be met twice.
             if value.references().is_none_or(|count| count > 2 && !self.seen.insert(value.bits())) {
                 continue;
@@ -198,22 +217,17 @@ impl Scan {
             if self.sought == Sought::Worlds && block.is_some_and(|block| !block.worldly) {
                 continue;
             }
-            if let Some(reach) =
-                block.map(|block| block.reach).or(value.as_procedure().map(|code| code.reach))
-            {
-                if self.is_in(reach) {
-                    return true;
-                }
-                self.has_met_changeable |= !reach.variables.is_empty();
-                self.waiting.extend(reach.variables.iter().map(|&(get, index)| get(index)));
+            let reach = block.map(|block| block.reach).or(value.as_procedure().map(|code| code.reach));
+            if reach.is_some_and(|reach| self.meets(reach)) {
+                return true;
             }
             self.has_met_changeable |= value.can_change();
             match value.view() {
                 View::Table(table) => {
-                    table.each(&mut |entry| self.waiting.extend([entry.key.clone(), entry.value.clone()]))
+                    table.each(&mut |entry| waiting.extend([entry.key.clone(), entry.value.clone()]))
                 }
-                View::Values(results) => self.waiting.extend_from_slice(results.fields),
-                _ => value.each_part(&mut |part| self.waiting.push(part.clone())),
+                View::Values(results) => waiting.extend_from_slice(results.fields),
+                _ => value.each_part(&mut |part| waiting.push(part.clone())),
             }
         }
         false

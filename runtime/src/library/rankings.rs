@@ -98,10 +98,11 @@ primitives!(
         value == wanted
     }
 
-    /// Something that is equal to nothing else, to tell world variables apart.
+    /// Something that is equal to nothing else, to tell world variables apart. Explanations call
+    /// them by `name`, unless that is `#f`.
     #[scheme("#%fresh", Impure)]
-    fn fresh() -> Value {
-        Value::opaque(Fresh)
+    fn fresh(name: &Value) -> Value {
+        Value::opaque(Fresh(name.clone()))
     }
 
     /// Marks an operand whose values are asked for at once, so that none of it need run earlier.
@@ -129,7 +130,14 @@ primitives!(
     }
 );
 
-struct Fresh;
+struct Fresh(Value);
+
+/// A list of the name and the arguments of a world variable, if the user has given it a name.
+pub(crate) fn as_call(variable: &Value) -> Option<Value> {
+    let pair = variable.as_pair()?;
+    let Fresh(name) = pair.car.as_opaque()?;
+    name.is_true().then(|| Value::cons(name.clone(), pair.cdr.clone()))
+}
 
 impl Opaque for Fresh {
     fn describe(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -31,8 +31,8 @@ pub struct Frame {
 pub(super) enum Next {
     /// Bind the value and run a block. If explanations name the variable, a history is `waiting`.
     Bind { state: State, plan: &'static Plan, then: Cont, waiting: History },
-    /// Make the value that of a world variable.
-    Remember { variable: Value, then: Cont },
+    /// Make the value that of a world variable, whose prior was entered after a history.
+    Remember { variable: Value, then: Cont, before: History },
     /// Add the value to a table.
     Return(TableId),
     /// The value is an answer of the whole search.
@@ -56,7 +56,10 @@ impl Holds for Frame {
                 waiting.each_held(visit);
                 [state.as_value(), then.0.as_value()].into_iter().for_each(visit);
             }
-            Next::Remember { variable, then } => [variable, then.0.as_value()].into_iter().for_each(visit),
+            Next::Remember { variable, then, before } => {
+                before.each_held(visit);
+                [variable, then.0.as_value()].into_iter().for_each(visit);
+            }
             Next::Return(_) | Next::Answer => {}
         }
     }

@@ -6,6 +6,7 @@ use std::fmt::Write;
 
 use crate::graph::demand::{Depth, Path, Use};
 use crate::graph::plan::{Concern, Plan};
+use crate::raise::Place;
 
 #[derive(Clone, Copy)]
 pub(super) enum Event {
@@ -20,7 +21,16 @@ const HEADINGS: [&str; 5] = ["visited", "merged", "parked", "tables", "reused"];
 
 thread_local! {
     static WANTED: Cell<bool> = const { Cell::new(false) };
-    static COUNTS: RefCell<BTreeMap<usize, (&'static Plan, [u64; 5])>> = const { RefCell::new(BTreeMap::new()) };
+    static COUNTS: RefCell<BTreeMap<usize, Row>> = const { RefCell::new(BTreeMap::new()) };
+    /// The place of the latest block of the user's to run.
+    static LATEST: Cell<Option<Place>> = const { Cell::new(None) };
+}
+
+struct Row {
+    plan: &'static Plan,
+    /// For a built-in block, that of the user's code which first led to it.
+    place: Option<Place>,
+    counts: [u64; 5],
 }
 
 /// Counts from now on.
@@ -33,19 +43,27 @@ pub(crate) fn are_wanted() -> bool {
 }
 
 #[cold]
-pub(super) fn count(site: &'static Plan, event: Event) {
-    COUNTS
-        .with_borrow_mut(|counts| counts.entry(site.number).or_insert((site, [0; 5])).1[event as usize] += 1);
+pub(super) fn note_place(place: Option<Place>) {
+    LATEST.set(place.or(LATEST.get()));
+}
+
+#[cold]
+pub(super) fn count(plan: &'static Plan, event: Event) {
+    COUNTS.with_borrow_mut(|rows| {
+        let row = rows.entry(plan.number).or_insert(Row { plan, place: plan.block.place, counts: [0; 5] });
+        row.place = row.place.or(LATEST.get());
+        row.counts[event as usize] += 1;
+    });
 }
 
 /// The counts as a table, busiest place first.
 pub(crate) fn report() -> String {
     let mut rows: Vec<_> = COUNTS.take().into_values().collect();
-    rows.sort_by_key(|&(_, counts)| std::cmp::Reverse(counts));
+    rows.sort_by_key(|row| std::cmp::Reverse(row.counts));
     let mut report =
         HEADINGS.map(|heading| format!("{heading:>10}")).concat() + "  place: what keeps states apart\n";
-    for (plan, counts) in rows {
-        let place = plan.block.place.map_or("(library)".to_owned(), |place| place.to_string());
+    for Row { plan, place, counts } in rows {
+        let place = place.map_or("(library)".to_owned(), |place| place.to_string());
         let counts = counts.map(|count| format!("{count:>10}")).concat();
         let _ = writeln!(report, "{counts}  {place}: {}", key(plan));
     }

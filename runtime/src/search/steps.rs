@@ -4,7 +4,7 @@
 use super::cont::Next;
 use super::engine::{Found, Work};
 use super::merge::Arrival;
-use super::{Cont, History, Search};
+use super::{Cont, History, Search, stats};
 use crate::graph::{Arm, End, Purity, Rank, State, Step};
 use crate::raise::Result;
 use crate::value::Value;
@@ -34,8 +34,8 @@ impl Search {
                 };
                 if admitted { self.run(then, state.clone(), value) } else { Ok(()) }
             }
-            Next::Remember { variable, then } => {
-                self.remember(variable, &value);
+            Next::Remember { variable, then, before } => {
+                self.remember(variable, &value, before);
                 self.queue(Rank::ZERO, Work::Pass(then.clone(), value));
                 Ok(())
             }
@@ -62,6 +62,9 @@ impl Search {
 
     /// Runs a block, takes its steps, and goes on from its end.
     pub(super) fn run_now(&mut self, k: &Cont, state: State, value: Value) -> Result<()> {
+        if self.is_counted {
+            stats::note_place(state.place);
+        }
         let end = match state.purity() {
             Purity::Reads => self.watch.get_or_insert_default().record(|| self.steps.run(state, value))?,
             Purity::Pure | Purity::Impure => self.steps.run(state, value)?,

@@ -11,7 +11,7 @@
 use super::cont::Next;
 use super::limits::whole;
 use super::scopes::Purpose;
-use super::{Cont, Search, Shared};
+use super::{Cont, History, Search, Shared};
 use crate::graph::demand::Use;
 use crate::graph::plan::Demand;
 use crate::graph::wanted::Wanted;
@@ -26,10 +26,10 @@ impl Search {
         if let Some(value) = find(&self.here.world, &variable) {
             return self.pass(k, value.clone());
         }
-
+        let before = std::mem::replace(&mut self.here.history, History::EMPTY);
         self.run(
             &Cont::new(
-                Next::Remember { variable, then: k.clone() },
+                Next::Remember { variable, then: k.clone(), before },
                 Demand::everything(),
                 Wanted::default(),
                 k.0.reads_world,
@@ -39,7 +39,11 @@ impl Search {
         )
     }
 
-    pub(super) fn remember(&mut self, variable: &Value, value: &Value) {
+    pub(super) fn remember(&mut self, variable: &Value, value: &Value, before: &History) {
+        let prior = std::mem::replace(&mut self.here.history, before.clone());
+        if !prior.is_empty() {
+            self.here.history = before.then(&prior.recalled(variable.clone(), value.clone()));
+        }
         self.has_worlds = true;
         self.here.world = extend(&self.here.world, variable, value);
     }
