@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::model::{Body, Hazard, Model, Read};
 use super::paths::{At, Front, Path, Selector, Stack, same_state};
+use super::repeats::Repeats;
 use super::runs::{Break, is_normalised};
 use super::tables::{SharedTables, Tabulator};
 use super::thresholds::thresholds;
@@ -39,13 +40,14 @@ pub(super) struct Grounder<'a> {
     effort: u64,
     pace: Pace<'a>,
     /// The body that is being grounded, and whether every run of the question is at this point of it.
-    body: Body,
+    pub(super) body: Body,
     is_sure: bool,
     /// For how many blocks it has been on several paths, and how many bodies have read it on some only.
     apart: Option<u64>,
     branches: u32,
     recalled: FxHashMap<Key, Recalled>,
     shared_tables: SharedTables,
+    pub(super) repeats: Repeats,
     spare_trees: Vec<Tree>,
 }
 
@@ -73,8 +75,17 @@ struct Recalled {
     value: Option<Option<Value>>,
 }
 
+/// Which runs of a block are to be listed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Extent {
+    All,
+    AllUnlessMany,
+    /// Up to the first that leads on.
+    First,
+}
+
 /// How far the runs of a block have been listed.
-enum Listing {
+pub(super) enum Listing {
     Complete,
     Wide,
 }
@@ -96,6 +107,7 @@ impl<'a> Grounder<'a> {
             branches: 0,
             recalled: FxHashMap::default(),
             shared_tables: SharedTables::default(),
+            repeats: Repeats::default(),
             spare_trees: Vec::new(),
         }
     }
@@ -115,15 +127,11 @@ impl<'a> Grounder<'a> {
             self.is_sure = is_sure && front.selector.is_none();
             self.apart = front.selector.as_ref().map(|_| self.apart.unwrap_or(0));
             let mut tree = self.spare_trees.pop().unwrap_or_default();
-            let guard = front.guard(index);
             let origin = place(path);
-            let listing = self.list(&mut tree, path, guard.as_ref(), may_wait && guard.is_none());
-            if let Listing::Wide = listing.map_err(|halt| halt.near(origin))? {
+            let step = self.step(&mut tree, &mut front, index, may_wait, origin);
+            if let Listing::Wide = step.map_err(|halt| halt.near(origin))? {
                 break;
             }
-            self.define_all(origin);
-            self.commit(&mut tree, &mut front, index, guard.as_ref(), origin);
-            self.define_all(origin);
             tree.clear();
             self.spare_trees.push(tree);
         }
@@ -131,15 +139,48 @@ impl<'a> Grounder<'a> {
         Ok(front.paths.pop())
     }
 
-    /// Fills `tree` with all the runs from `path`, unless they are many and it `may_wait`.
-    fn list(
+    /// Moves the front on from the path at `index`, unless that has many runs and `may_wait`.
+    fn step(
+        &mut self,
+        tree: &mut Tree,
+        front: &mut Front,
+        index: usize,
+        may_wait: bool,
+        origin: Option<Place>,
+    ) -> Result<Listing, Halt> {
+        let (path, guard) = (&front.paths[index], front.guard(index));
+        if guard.is_none()
+            && let Some(next) = self.repeat(tree, path, origin)?
+        {
+            *front = Front::only(next);
+            self.define_all(origin);
+            return Ok(Listing::Complete);
+        }
+        let variables = || symbolic::with(|unknowns| unknowns.sizes().len());
+        let (before, extent) =
+            (variables(), if may_wait && guard.is_none() { Extent::AllUnlessMany } else { Extent::All });
+        if let Listing::Wide = self.list(tree, path, guard.as_ref(), extent)? {
+            return Ok(Listing::Wide);
+        }
+        self.define_all(origin);
+        let draft = if guard.is_none() && variables() == before { self.draft(tree, path)? } else { None };
+        self.commit(tree, front, index, guard.as_ref(), origin);
+        if let Some(draft) = draft {
+            self.remember(draft);
+        }
+        self.define_all(origin);
+        Ok(Listing::Complete)
+    }
+
+    /// Fills `tree` with runs from `path`.
+    pub(super) fn list(
         &mut self,
         tree: &mut Tree,
         path: &Path,
         guard: Option<&Guard>,
-        may_wait: bool,
+        extent: Extent,
     ) -> Result<Listing, Halt> {
-        let mut is_merging = false;
+        let (mut is_merging, may_wait) = (false, extent == Extent::AllUnlessMany);
         'block: loop {
             tree.clear();
             symbolic::with(|unknowns| unknowns.begin_block(guard.cloned(), is_merging));
@@ -171,10 +212,13 @@ impl<'a> Grounder<'a> {
                     breadth.advance(unknowns)
                 });
                 self.count_effort(breadth.runs)?;
-                if !has_more {
+                let leads_on =
+                    || !tree.entries.is_empty() || tree.leaves.last().is_some_and(|leaf| leaf.row.is_some());
+                if !has_more || extent == Extent::First && leads_on() {
                     return Ok(Listing::Complete);
                 }
-                if breadth.seems_wide && !std::mem::replace(&mut is_merging, true) {
+                if breadth.seems_wide && extent != Extent::First && !std::mem::replace(&mut is_merging, true)
+                {
                     continue 'block;
                 }
                 let is_due = breadth.runs == thresholds().very_wide

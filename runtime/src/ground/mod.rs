@@ -18,6 +18,7 @@
 //!
 //! - `runs` follows one run, and `tree` collects all those of a block; `tables` makes factors of them.
 //! - `paths` merges the runs again, and `grounder` takes them to the end of each body.
+//! - `repeats` knows the steps that have been taken before, and so need only one run.
 //! - `model` puts the graph together, and `hazards` finds out whether any run meets an error.
 //! - `ranks` and `marginals` answer questions, and `explain` says why an answer has its rank.
 //!
@@ -32,6 +33,7 @@ mod model;
 mod obstacle;
 mod paths;
 mod ranks;
+mod repeats;
 mod report;
 mod runs;
 mod share;

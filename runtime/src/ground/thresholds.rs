@@ -16,6 +16,8 @@ pub(super) struct Thresholds {
     pub(super) split_gain: f64,
     /// A table of rows is looked for among the earlier ones if it has at least this many entries.
     pub(super) worth_sharing: usize,
+    /// A step is remembered if it has at least this many runs.
+    pub(super) worth_repeating: usize,
 }
 
 const USUAL: Thresholds = Thresholds {
@@ -27,6 +29,7 @@ const USUAL: Thresholds = Thresholds {
     density: 6.0,
     split_gain: 32.0,
     worth_sharing: 64,
+    worth_repeating: 3,
 };
 const TINY: Thresholds = Thresholds {
     blocks: 4,
@@ -37,6 +40,7 @@ const TINY: Thresholds = Thresholds {
     density: 1.0,
     split_gain: 1.5,
     worth_sharing: 2,
+    worth_repeating: 2,
 };
 
 #[inline]

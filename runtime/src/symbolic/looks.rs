@@ -224,10 +224,11 @@ impl Unknowns {
     }
 
     /// Whether `value` is a ranking in some state.
-    pub(crate) fn may_be_ranking(&self, value: &Value) -> bool {
-        let any = |values: &Support| values.values.iter().any(|value| self.may_be_ranking(value));
-        self.definition(value)
-            .map_or(value.is_ranking(), |(_, values)| *values.has_ranking.get_or_init(|| any(values)))
+    pub(crate) fn may_be_ranking(&mut self, value: &Value) -> bool {
+        let Some(index) = value.as_unknown() else { return value.is_ranking() };
+        self.note_look(index);
+        let values = self.unknowns[index].values.clone();
+        *values.has_ranking.get_or_init(|| values.values.iter().any(|value| self.may_be_ranking(value)))
     }
 
     /// `seen` counts the values that are passed.
@@ -244,7 +245,8 @@ impl Unknowns {
             }
             rest = &pair.cdr;
         }
-        if rest.as_unknown().is_some() {
+        if let Some(index) = rest.as_unknown() {
+            self.note_look(index);
             return true;
         }
         if !is_atom(rest)

@@ -105,6 +105,7 @@ impl Unknowns {
     fn flattened(&mut self, variable: Variable, values: &Support) -> Option<Value> {
         let mut cases: Vec<(Vec<Literal>, Value)> = Vec::new();
         for (state, value) in (0..).zip(&values.values) {
+            value.as_unknown().inspect(|&index| self.note_look(index));
             let Some((inner, own)) = self.definition(value).map(|(inner, own)| (inner, own.clone())) else {
                 cases.push((
                     vec![(variable, state)],

@@ -14,6 +14,7 @@
 //! domains. `looks` says how far each primitive looks, `merge` joins the results of the runs into one
 //! value again, and `turns` does so at each turn of a loop.
 
+mod holes;
 mod looks;
 mod merge;
 mod parts;
@@ -65,6 +66,7 @@ pub(crate) struct Unknowns {
     /// Large data that has been made known in this run, and what it came to.
     rebuilt: FxHashMap<usize, [Value; 2]>,
     turns: turns::Turns,
+    holes: Option<holes::Holes>,
 }
 
 struct Unknown {
@@ -263,6 +265,7 @@ impl Unknowns {
 
     /// The position of the value that an unknown has in this run.
     fn decide(&mut self, unknown: usize, only: Option<SmallVec<[u32; 2]>>) -> usize {
+        self.note_look(unknown);
         let variable = self.unknowns[unknown].variable;
         if self.variables[variable as usize].state == UNSET {
             let decision = Decision { variable, unknown, only };
