@@ -65,6 +65,33 @@ fn a_network_gets_its_likeliest_explanations_and_impossible_evidence_none() {
 }
 
 #[test]
+fn a_wire_that_is_tied_to_a_rail_is_never_to_blame() {
+    let tied = |name: &str, text: String| match name {
+        "adder.bench" => {
+            (text.replace("OR(both, passed)", "OR(both, passed, low, gnd)") + "low = GND\n").into()
+        }
+        _ => text.into(),
+    };
+    assert!(fs::read_to_string("examples/data/adder.bench").unwrap().contains("OR(both, passed)"));
+    assert_eq!(run_saved("diagnose", tied), Ok(run("diagnose")));
+}
+
+#[test]
+fn a_network_gets_the_posterior_of_each_variable() {
+    let arguments = ["--posteriors", "examples/data/garden.bif", "examples/data/garden.cases.json"];
+    let output =
+        common::rksc().args(["run", "examples/bayes-net.rks", "--"]).args(arguments).output().unwrap();
+    let found: Vec<Value> =
+        serde_json::Deserializer::from_slice(&output.stdout).into_iter().flatten().collect();
+    // A dry lawn in a storm: rain without the hose, no rain without it, or no rain with it.
+    let (rain, none) = (0.95 * 0.99 * 0.1, 0.05 * (0.99 * 0.98 + 0.01 * 0.2));
+    let near = |got: &Value, wanted: f64| (got.as_f64().unwrap() - wanted).abs() < 1e-9;
+    assert!(near(&found[1]["posteriors"]["rain"]["yes"], rain / (rain + none)), "{}", found[1]);
+    assert!(near(&found[1]["log_likelihood"], f64::ln(0.1 * (rain + none))), "{}", found[1]);
+    assert_eq!(found[2], json!({"log_likelihood": null, "posteriors": {}}));
+}
+
+#[test]
 fn a_table_gets_its_slips_and_gaps_repaired() {
     let repaired = run("repair");
     let changed: Vec<_> = repaired.lines().skip(1).filter(|row| !row.ends_with(',')).collect();
