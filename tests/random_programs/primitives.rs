@@ -6,6 +6,9 @@ use crate::scheme::{Outcome, apply, failed, holds, is_true};
 use crate::value::Unique;
 use crate::value::Value::{self, Bool, Int, Null, Pair, Rec, Table, Vector};
 
+/// What stands for a loop without end, or an error that may be skipped. No question may reach one.
+pub const UNFORESEEABLE: &str = "unforeseeable";
+
 pub fn call(name: &str, arguments: &[Value]) -> Outcome {
     let ints = || arguments.iter().map(Value::int);
     let or_false = |found: Option<Value>| found.unwrap_or(Bool(false));
@@ -32,6 +35,7 @@ pub fn call(name: &str, arguments: &[Value]) -> Outcome {
         ("not", [a]) => Bool(!is_true(a.clone())?),
         ("raise", [value]) => return Err(value.clone()),
         ("escape", [value]) => return Err(Value::cons(Value::symbol(name), value.clone())),
+        ("spin" | "misstep", _) => return Err(Value::symbol(UNFORESEEABLE)),
         ("error", _) => return Err(failed()),
         ("apply", [procedure, list]) => apply(procedure, &list.items())?,
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::answers::Answer;
 use crate::formulas::{Reading, passing};
+use crate::primitives::UNFORESEEABLE;
 use crate::rows::Semiring::{self, Ranks, Sums};
 use crate::rows::{self, Rows, are_tied, weight};
 use crate::scheme::{Outcome, declare, eval, failed};
@@ -21,7 +22,8 @@ pub fn answers(program: &str) -> Option<(Vec<Answer>, usize)> {
             [show, question] if matches!(show.name(), "writeln" | "write-or-catch") => {
                 let catches = show.name() == "write-or-catch";
                 let printed = |ending: Outcome<Answer>| {
-                    ending.map_or_else(|raised| catches.then(|| Answer::exactly(&raised)), Some)
+                    let is_caught = |raised: &Value| catches && raised.name() != UNFORESEEABLE;
+                    ending.map_or_else(|raised| is_caught(&raised).then(|| Answer::exactly(&raised)), Some)
                 };
                 let endings = endings(&mut reading, question, &env)?;
                 answers.push(Answer::AnyOf(endings.into_iter().map(printed).collect::<Option<_>>()?));
