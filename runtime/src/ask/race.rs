@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use crate::ground::{Fuel, Grounded, Halt, Kind, Pace, Route, Semiring, Share};
+use crate::ground::{Effort, Fuel, Grounded, Halt, Kind, Pace, Route, Semiring, Share};
 use crate::raise::Result;
 use crate::search::{Shared, are_tiny, spend};
 use crate::stack::check_stack;
@@ -40,8 +40,9 @@ pub(super) fn race<S, F>(
     let mut _remark = None;
     for attempt in (0..ATTEMPTS).filter(|_| forced != Some(false)) {
         let (mut share, mut outcome) = (Share::default(), Ok(None));
-        let pace = &mut |effort| {
-            outcome = spend(effort / 8).and_then(|()| share.steps_for(effort).map_or(Ok(None), &mut *states));
+        let pace = &mut |effort: Effort| {
+            outcome = spend(effort.blocks / 8)
+                .and_then(|()| share.steps_for(effort).map_or(Ok(None), &mut *states));
             if matches!(outcome, Ok(None)) && !share.is_past_forcing() {
                 ControlFlow::Continue(())
             } else {

@@ -11,7 +11,7 @@ use super::runs::{Break, is_normalised};
 use super::tables::{SharedTables, Tabulator};
 use super::thresholds::thresholds;
 use super::tree::{Cause, Tree};
-use super::{DOUBTFUL_EFFORT, Fuel, Halt, Kind, Pace, Semiring};
+use super::{Effort, Fuel, Halt, Kind, Pace, Semiring};
 use crate::graph::{State, Steps};
 use crate::raise::Place;
 use crate::search::History;
@@ -21,6 +21,8 @@ use crate::value::{Sense, Value};
 
 /// The most runs of one block.
 const MOST_RUNS: usize = 1 << 23;
+/// The most paths that a body can be on at once. A recursion that branches soon has more.
+const MOST_PATHS: usize = 128;
 /// The pace is told of this much effort at a time.
 const SLICE: u64 = 2048;
 /// Grounding is doubtful in a body that has been on several paths for so many blocks, below so many
@@ -37,7 +39,7 @@ pub(super) struct Grounder<'a> {
     /// The blocks that have run since the effort was last counted, and that this run may still take.
     pub(super) blocks: u64,
     pub(super) blocks_left: u32,
-    effort: u64,
+    effort: Effort,
     pace: Pace<'a>,
     /// The body that is being grounded, and whether every run of the question is at this point of it.
     pub(super) body: Body,
@@ -99,7 +101,7 @@ impl<'a> Grounder<'a> {
             fuel,
             blocks: 0,
             blocks_left: 0,
-            effort: 0,
+            effort: Effort::default(),
             pace,
             body: Body::QUESTION,
             is_sure: true,
@@ -132,6 +134,11 @@ impl<'a> Grounder<'a> {
             if let Listing::Wide = step.map_err(|halt| halt.near(origin))? {
                 break;
             }
+            if front.paths.len() > MOST_PATHS {
+                return Err(Halt::from(Kind::Branches).near(origin));
+            }
+            // Merging takes about as long as running.
+            self.blocks += tree.entries.len() as u64 / 4;
             tree.clear();
             self.spare_trees.push(tree);
         }
@@ -238,8 +245,9 @@ impl<'a> Grounder<'a> {
         let blocks = std::mem::take(&mut self.blocks);
         self.apart = self.apart.map(|apart| apart + blocks);
         let is_doubtful = self.apart > Some(LONG_APART) || self.branches > MANY_BRANCHES || runs > MANY_RUNS;
-        self.effort += if is_doubtful { DOUBTFUL_EFFORT * blocks } else { blocks };
-        if self.effort >= SLICE {
+        self.effort.blocks += blocks;
+        self.effort.doubtful += if is_doubtful { blocks } else { 0 };
+        if self.effort.blocks >= SLICE || self.effort.doubtful >= SLICE / 16 {
             let effort = std::mem::take(&mut self.effort);
             if symbolic::aside(|| (self.pace)(effort)).is_break() {
                 return Err(Halt::Stopped);

@@ -47,7 +47,7 @@ pub(crate) use marginals::Grounded;
 pub(crate) use obstacle::{Kind, Obstacle};
 pub(crate) use ranks::{Next, Ranked, Rest};
 pub(crate) use report::{Route, report};
-pub(crate) use share::Share;
+pub(crate) use share::{Effort, Share};
 
 use crate::factors;
 use crate::graph::Probability;
@@ -92,12 +92,8 @@ pub(crate) enum Halt {
     Raised(Raise),
 }
 
-/// Is told of further effort, and says whether to go on. A block is one unit, or
-/// [`DOUBTFUL_EFFORT`] where there are signs that it all comes to nothing.
-pub(crate) type Pace<'a> = &'a mut dyn FnMut(u64) -> ControlFlow<()>;
-
-/// What a block counts for where the rival is as likely to win.
-pub(crate) const DOUBTFUL_EFFORT: u64 = 256;
+/// Is told of further effort, and says whether to go on.
+pub(crate) type Pace<'a> = &'a mut dyn FnMut(Effort) -> ControlFlow<()>;
 
 /// How many turns and calls plain code may take in one run.
 #[derive(Clone, Copy)]

@@ -24,6 +24,7 @@ pub(crate) enum Kind {
     Raises,
     Endless,
     HugeRank,
+    Branches,
     ManyAtOnce,
     Wide(Box<Shape>),
 }
@@ -64,6 +65,7 @@ impl fmt::Display for Obstacle {
             Kind::Raises => "the body of a world variable may raise an error",
             Kind::Endless => "code may never end",
             Kind::HugeRank => "a rank or a density is too large to add up exactly",
+            Kind::Branches => "a recursion branches in too many ways",
             Kind::ManyAtOnce => "code looks at too many choices at once",
             Kind::Wide(shape) => return write!(out, "it is too wide for {shape}"),
         })?;

@@ -77,7 +77,11 @@ pub(super) enum At {
 
 impl Path {
     pub(super) fn hash(&self) -> u32 {
-        let frames = self.stack.frames().take(2).fold(0, |hash, frame| hash_state(hash, &frame.state));
+        let frames = self
+            .stack
+            .frames()
+            .take(4)
+            .fold(self.stack.depth(), |hash, frame| hash_state(hash, &frame.state));
         match &self.at {
             At::Start(state, _) | At::Loop(state) => hash_state(frames, state),
             At::Return(value) => mix(frames, value.hash_in(Sense::State).into()),

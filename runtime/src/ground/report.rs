@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
 use super::model::Model;
-use super::{Obstacle, Pace, Semiring};
+use super::{Effort, Obstacle, Pace, Semiring};
 use crate::factors::{Method, Progress, Structure};
 use crate::graph::Rank;
 use crate::program::standing::{Remark, Standing};
@@ -140,7 +140,7 @@ impl Watch {
             }
             let effort = progress.work.saturating_sub(self.counted) / WORK_PER_EFFORT;
             self.counted = progress.work.max(1);
-            pace(effort)
+            pace(Effort::of(effort))
         }
     }
 }

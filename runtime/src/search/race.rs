@@ -15,7 +15,7 @@ use super::scopes::ScopeId;
 use super::shared::Memo;
 use super::{Cont, History, Search, Shared, are_tiny};
 use crate::graph::{Rank, State};
-use crate::ground::{self, DOUBTFUL_EFFORT, Fuel, Halt, Kind, Next, Obstacle, Ranked, Rest, Route, Share};
+use crate::ground::{self, Effort, Fuel, Halt, Kind, Next, Obstacle, Ranked, Rest, Route, Share};
 use crate::raise::Result;
 use crate::sums::Optimum;
 use crate::value::Value;
@@ -30,6 +30,8 @@ const FIRST_EFFORT: u64 = 1 << 29;
 const SPARSE_WEIGHT: u64 = 16;
 /// The steps that the evaluator of states takes at a time.
 const STATES_SLICE: u64 = 1 << 10;
+/// Each counts for this many blocks, so that at first the search gets half as many.
+const STATES_WEIGHT: u64 = 64;
 /// The most steps in which the rest of a run has to show that it costs nothing.
 const TRIAL: u64 = 1 << 20;
 
@@ -124,7 +126,7 @@ impl Solutions {
             ));
         }
         optimum.advance(STATES_SLICE).map_err(|_| Kind::Unfollowed)?;
-        _ = pace(STATES_SLICE * DOUBTFUL_EFFORT / 4);
+        _ = pace(Effort::of(STATES_SLICE * STATES_WEIGHT));
         Ok(Next::NotYet)
     }
 }
@@ -152,12 +154,16 @@ struct Rival<'a> {
 }
 
 impl Rival<'_> {
-    fn pace(&mut self, effort: u64) -> ControlFlow<()> {
+    fn pace(&mut self, effort: Effort) -> ControlFlow<()> {
         let weight = if self.search.is_dense() { 1 } else { SPARSE_WEIGHT };
-        if spend(effort.min(1 << 15) / 8).is_err() {
+        if spend(effort.blocks.min(1 << 15) / 8).is_err() {
             self.outcome = Some(Ok(Stop::Busy));
-        } else if let Some(due) =
-            self.search.race.share.steps_for(effort * weight).filter(|_| self.outcome.is_none())
+        } else if let Some(due) = self
+            .search
+            .race
+            .share
+            .steps_for(Effort { blocks: effort.blocks * weight, ..effort })
+            .filter(|_| self.outcome.is_none())
         {
             let stop = as_rival(|| self.search.advance_root(self.bound, Pace::of(self.owner, due)));
             self.outcome = Some(stop).filter(|stop| !matches!(stop, Ok(Stop::Busy)));
