@@ -78,7 +78,11 @@ impl Lowering<'_> {
                 let (target, entry) = (self.plain_body(target, tail), self.plain_body(entry, tail));
                 Kind::Join(Join { label: *label, parameters: parameters.clone(), target, entry })
             }
-            Kind::Special(Ranked::Asked(body)) if !self.analysis.rankings.is_ranked(&body.tail) => {
+            // Effects before the first choice, such as a local `define-random`, may leave a pure ranking.
+            Kind::Special(Ranked::Asked(body))
+                if !self.analysis.rankings.is_ranked(&body.tail)
+                    || self.analysis.effects.of_body(body).purity == Purity::Impure =>
+            {
                 Kind::Op(Op::Copy, vec![self.evaluate(body, steps)])
             }
             // What it reads, it has to read now.

@@ -1,5 +1,6 @@
 //! Where the runs of a body have got to: a few paths, and a variable that says which one a run is on.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use smallvec::SmallVec;
@@ -17,6 +18,8 @@ pub(super) struct Frame {
     pub(super) binding: Option<&'static Binding>,
     pub(super) below: Stack,
     depth: u32,
+    /// That of the stack from here down, once it has been asked for.
+    hash: Cell<Option<u32>>,
 }
 
 impl Stack {
@@ -25,7 +28,13 @@ impl Stack {
     }
 
     pub(super) fn push(self, state: State, binding: Option<&'static Binding>) -> Self {
-        Self(Some(Rc::new(Frame { state, binding, depth: self.depth() + 1, below: self })))
+        Self(Some(Rc::new(Frame {
+            state,
+            binding,
+            depth: self.depth() + 1,
+            hash: Cell::new(None),
+            below: self,
+        })))
     }
 
     pub(super) fn frames(&self) -> impl Iterator<Item = &Frame> {
@@ -34,6 +43,16 @@ impl Stack {
 
     fn depth(&self) -> u32 {
         self.top().map_or(0, |frame| frame.depth)
+    }
+
+    fn hash(&self) -> u32 {
+        let new: SmallVec<[_; 4]> = self.frames().take_while(|frame| frame.hash.get().is_none()).collect();
+        let old = self.frames().nth(new.len()).and_then(|frame| frame.hash.get()).unwrap_or(0);
+        new.into_iter().rfold(old, |below, frame| {
+            let hash = hash_state(below, &frame.state);
+            frame.hash.set(Some(hash));
+            hash
+        })
     }
 
     /// The frames of the two, side by side, as far as they are not shared.
@@ -55,7 +74,9 @@ pub(super) fn same_state(a: &State, b: &State) -> bool {
 }
 
 fn hash_state(hash: u32, state: &State) -> u32 {
-    state.fields().iter().fold(hash, |hash, field| mix(hash, field.hash_in(Sense::State).into()))
+    state.fields().iter().fold(mix(hash, block(state).addr() as u64), |hash, field| {
+        mix(hash, field.hash_in(Sense::State).into())
+    })
 }
 
 /// A place in the model, with values that may be unknown.
@@ -77,11 +98,7 @@ pub(super) enum At {
 
 impl Path {
     pub(super) fn hash(&self) -> u32 {
-        let frames = self
-            .stack
-            .frames()
-            .take(4)
-            .fold(self.stack.depth(), |hash, frame| hash_state(hash, &frame.state));
+        let frames = self.stack.hash();
         match &self.at {
             At::Start(state, _) | At::Loop(state) => hash_state(frames, state),
             At::Return(value) => mix(frames, value.hash_in(Sense::State).into()),

@@ -272,6 +272,10 @@ impl Unknowns {
 
     /// The same value with no unknown in it, or None if it has none.
     fn whole(&mut self, value: &Value, seen: &mut usize) -> Option<Value> {
+        if value.as_unknown().is_some() {
+            let known = self.look(value).clone();
+            return if is_atom(&known) { Some(known) } else { self.whole(&known, seen).or(Some(known)) };
+        }
         if !self.holds_unknown(value, seen) {
             return None;
         }
