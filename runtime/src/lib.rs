@@ -28,6 +28,8 @@ pub mod value;
 pub use explain::{Exception, Explanation};
 pub use heap::Allocator;
 #[cfg(feature = "host")]
-pub use host::{Budget, Error, ErrorKind, FromValue, IntoValue, Pure, Ranked, Ranking, Symbol};
+pub use host::{
+    Budget, Chains, Error, ErrorKind, Estimate, FromValue, IntoValue, Pure, Ranked, Ranking, Symbol,
+};
 pub use program::{server, session, settings};
 pub use value::Value;

@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use rustc_hash::FxHashMap;
 
 use super::report::{Escaped, MOST_ROWS};
+use super::traces::{Traces, plots};
 use crate::graph::Rank;
 use crate::value::Value;
 
@@ -55,6 +56,12 @@ impl Figure {
         let greatest = columns.iter().flatten().map(|(_, rank)| rank.get()).max().unwrap_or_default();
         let shade = |rank: Rank| 0.1f64.powf(rank.get() as f64 / greatest.max(1) as f64);
         Self { title: "Marginal ranks", measure: "rank", body: heat_map(columns, shade, |rank| rank) }
+    }
+
+    /// Markov chains, under the line that says how far to `trust` them.
+    pub(crate) fn chains(trust: &str, traces: &[Traces]) -> Self {
+        let body = format!("<p>{}</p>\n", Escaped(trust)) + &traces.iter().map(plots).collect::<String>();
+        Self { title: "Chains", measure: "traces", body }
     }
 
     pub(super) fn write(&self, out: &mut Formatter<'_>, number: usize) -> fmt::Result {

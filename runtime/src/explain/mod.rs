@@ -1,15 +1,17 @@
 //! Why an answer has its rank: the exceptions that it took, read from the history that it came with.
 //!
 //! `text` puts them in lines and `report` on a page; `tables` does either for what a program prints.
-//! The page also has `figures` of probabilities.
+//! The page also has `figures` of probabilities, and the `traces` of Markov chains.
 
 pub(crate) mod figures;
 mod report;
 pub(crate) mod tables;
 mod text;
+mod traces;
 
 pub(crate) use figures::Rounded;
 pub use tables::spare_other_files;
+pub(crate) use traces::Traces;
 
 use crate::graph::Rank;
 pub use crate::graph::{Binding, Site};

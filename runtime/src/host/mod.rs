@@ -17,7 +17,7 @@ mod splice;
 pub use budget::Budget;
 pub use convert::{FromValue, IntoValue, Pure, Symbol};
 pub use error::{Error, ErrorKind, Location};
-pub use ranking::{Iter, Ranked, Ranking};
+pub use ranking::{Chains, Estimate, Iter, Ranked, Ranking};
 #[doc(hidden)]
 pub use splice::Splice;
 

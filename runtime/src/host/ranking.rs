@@ -1,6 +1,9 @@
 //! A ranking in the hands of Rust, and the questions that it answers.
 
 mod probabilities;
+mod sampling;
+
+pub use sampling::{Chains, Estimate};
 
 use std::cell::Cell;
 use std::fmt;

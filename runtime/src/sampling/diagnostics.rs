@@ -22,9 +22,9 @@ impl Mixing {
     }
 }
 
-/// The mixing of series of one length, unless they are too short or all one number.
+/// The mixing of the series, unless they are too short or all one number.
 pub(super) fn mixing(chains: &[Vec<f64>]) -> Option<Mixing> {
-    let length = chains.first()?.len() / 2;
+    let length = chains.iter().map(Vec::len).min()? / 2;
     if length < 2 {
         return None;
     }
@@ -46,7 +46,7 @@ pub(super) fn mixing(chains: &[Vec<f64>]) -> Option<Mixing> {
     })
 }
 
-pub(super) fn mean(series: &[f64]) -> f64 {
+fn mean(series: &[f64]) -> f64 {
     series.iter().sum::<f64>() / series.len() as f64
 }
 

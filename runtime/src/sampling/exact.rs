@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Generator;
 use super::law::position;
 use super::runner::PER_RANK;
-use crate::ask::sums::{log_likelihood, posterior};
+use crate::ask::sums::{self, log_likelihood, posterior};
 use crate::graph::{Distribution, State};
 use crate::raise::{Cause, Raise, Result};
 use crate::search::Shared;
@@ -71,8 +71,9 @@ impl Exact {
 
 /// Draws from `model`, or none if that is impossible; unless it makes continuous choices.
 pub(super) fn draws(model: &State, count: usize, random: &mut Generator) -> Result<Option<Vec<Value>>> {
-    let rows = if_discrete(posterior(&ranking(model)))?;
-    Ok(rows.map(|rows| (0..count).map_while(|_| draw(&rows, random)).collect()))
+    let found = if_discrete(sums::draws(&ranking(model), count, &mut || random.random()))?;
+    Ok(found
+        .map(|found| found.unwrap_or_else(|rows| (0..count).map_while(|_| draw(&rows, random)).collect())))
 }
 
 fn draw(rows: &[(Value, f64)], random: &mut Generator) -> Option<Value> {

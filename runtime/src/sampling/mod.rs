@@ -14,6 +14,7 @@ mod anneal;
 mod chain;
 mod diagnostics;
 mod draws;
+mod estimate;
 mod exact;
 mod law;
 mod mcmc;
@@ -32,6 +33,11 @@ pub(crate) use draws::sample;
 pub(crate) use mcmc::mcmc;
 pub(crate) use particles::particle_filter;
 pub(crate) use runner::Request;
+#[cfg(feature = "host")]
+pub(crate) use {
+    estimate::{Estimate, Record},
+    mcmc::run_chains,
+};
 
 use rand::SeedableRng;
 

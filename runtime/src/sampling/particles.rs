@@ -70,7 +70,7 @@ pub(crate) fn particle_filter(
             ));
         }
     }
-    filtered.shares = tally(&particles, &weights).into_shares();
+    filtered.shares = Tally::shares(tally(&particles, &weights).rows);
     Ok(filtered)
 }
 

@@ -196,6 +196,11 @@ impl Runner {
         })
     }
 
+    /// Whether [`take`](Self::take) can go on from `outcome`.
+    pub(super) fn has(&self, outcome: &Value) -> bool {
+        self.arms.is_empty() || outcome.as_small().is_some_and(|index| (index as usize) < self.arms.len())
+    }
+
     /// The way on from an outcome of the open choice.
     pub(super) fn take(&mut self, outcome: &Value) -> Result<Next> {
         match outcome.as_small() {

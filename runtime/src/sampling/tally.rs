@@ -41,11 +41,17 @@ impl Tally {
         }
     }
 
-    /// The values and their shares, likeliest first.
-    pub(super) fn into_shares(mut self) -> Vec<(Value, f64)> {
-        self.rows.sort_by(|a, b| b.1.total_cmp(&a.1));
-        self.rows.iter_mut().for_each(|row| row.1 /= self.total);
-        self.rows
+    /// The values, in the order of their positions.
+    pub(super) fn into_values(self) -> Vec<Value> {
+        self.rows.into_iter().map(|(value, _)| value).collect()
+    }
+
+    /// Distinct values with their shares of the weight, likeliest first.
+    pub(super) fn shares(mut rows: Vec<(Value, f64)>) -> Vec<(Value, f64)> {
+        let total: f64 = rows.iter().map(|row| row.1).sum();
+        rows.sort_by(|a, b| b.1.total_cmp(&a.1));
+        rows.iter_mut().for_each(|row| row.1 /= total);
+        rows
     }
 }
 

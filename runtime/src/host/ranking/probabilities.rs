@@ -72,9 +72,9 @@ impl Ranking {
     }
 
     /// Asks a question under the budget, and converts its answer.
-    fn ask<Answer, T>(
+    pub(super) fn ask<Answer, T>(
         &self,
-        question: fn(&Shared) -> raise::Result<Answer>,
+        question: impl FnOnce(&Shared) -> raise::Result<Answer>,
         convert: impl FnOnce(Answer) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let (shared, mut meter) = (self.shared()?, self.budget.meter());
@@ -83,6 +83,6 @@ impl Ranking {
     }
 }
 
-fn with_probabilities<T: FromValue>(rows: sums::Posterior) -> Result<Vec<(T, f64)>, Error> {
+pub(super) fn with_probabilities<T: FromValue>(rows: sums::Posterior) -> Result<Vec<(T, f64)>, Error> {
     rows.iter().map(|(value, p)| Ok((T::from_value(value)?, *p))).collect()
 }

@@ -67,6 +67,11 @@ impl Census {
         !self.listed.iter().any(|listed| listed.is(pool.object_type()))
     }
 
+    /// Whether the model has had any objects.
+    pub(super) fn has_objects(&self) -> bool {
+        self.last_label > 0 || !self.listed.is_empty()
+    }
+
     /// The list of all the objects of a pool.
     pub(super) fn list(&mut self, pool: Pool) -> Value {
         if self.is_abstract(pool) {

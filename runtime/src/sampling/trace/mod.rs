@@ -18,6 +18,7 @@
 
 mod arena;
 mod census;
+mod labels;
 mod replay;
 mod schedule;
 mod update;
@@ -59,6 +60,8 @@ pub(super) struct Trace {
     answer: [Option<Value>; 2],
     /// Whether the answer may differ from the true one in parts that decide no weight.
     is_stale: bool,
+    /// Whether the latest answer had objects in it.
+    shows_objects: bool,
     /// How many more nodes may be run only to keep it up to date.
     may_carry: isize,
     /// The nodes that make a choice, and the place of each node in that list.
@@ -187,6 +190,7 @@ impl Trace {
             exact: Exact::default(),
             answer: [None, None],
             is_stale: false,
+            shows_objects: false,
             may_carry: 50 * CARRIED_PER_MOVE,
             sites: Vec::new(),
             places: Vec::new(),
@@ -239,6 +243,7 @@ impl Trace {
             exact,
             work: self.work,
             is_stale: self.is_stale || other.is_stale,
+            shows_objects: self.shows_objects,
             may_carry: self.may_carry,
             ..other
         };

@@ -67,13 +67,12 @@ impl Schedule {
 }
 
 impl Trace {
-    /// Numbers the nodes in the order of a run. A variable comes where it is first read.
-    pub(super) fn renumber(&mut self) {
-        let (mut pending, mut time) = (vec![self.root], 0);
+    /// The nodes in the order of a run. A variable comes where it is first read.
+    pub(super) fn in_order(&self) -> Vec<Id> {
+        let (mut pending, mut order) = (vec![self.root], Vec::with_capacity(self.size()));
         let mut are_read = vec![false; self.variables.arena.bound()];
         while let Some(id) = pending.pop() {
-            time += 1;
-            self.schedule.set_time(id, time);
+            order.push(id);
             pending.extend(&self.nodes[id].children);
             if let Ending::Reads(variable) = self.nodes[id].end
                 && !std::mem::replace(&mut are_read[variable as usize], true)
@@ -81,6 +80,11 @@ impl Trace {
                 pending.extend(self.variables.arena[variable].body);
             }
         }
+        order
+    }
+
+    pub(super) fn renumber(&mut self) {
+        (0..).zip(self.in_order()).for_each(|(time, id)| self.schedule.set_time(id, time));
         self.schedule.unnumbered = 0;
     }
 }

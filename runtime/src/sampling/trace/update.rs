@@ -20,6 +20,8 @@ use crate::value::Value;
 
 /// A run of more blocks than this is taken to be endless.
 const LARGEST: usize = 8_000_000;
+/// The bit of an address that says that it is in the body of a variable.
+const IN_VARIABLE: u64 = 1;
 
 impl Trace {
     pub(super) fn propagate(&mut self, random: &mut Generator) -> Result<()> {
@@ -112,8 +114,6 @@ impl Trace {
         if let Law::Objects(pools) = &mut law {
             let are_abstract = pools.iter().all(|pool| self.census.is_abstract(pool));
             pools.are_abstract = are_abstract;
-            // The labels of the answer have to be given out in the order of meeting.
-            self.is_stale = true;
         }
         let Node { address, output, .. } = self.nodes[id];
         let old = match self.nodes.before(id) {
@@ -188,8 +188,10 @@ impl Trace {
     /// Gives a node new variables, unless they could change no weight.
     fn revise(&mut self, id: Id, state: State, goal: Goal) {
         let node = &self.nodes[id];
+        let [old, new] = [&node.state, &state].map(|state| (state.fields(), const { &Value::VOID }));
+        // The hashes go first, or each node along two equal lists would compare the rest of them.
         let agree = |concern| {
-            node.plan.same(concern, (node.state.fields(), &Value::VOID), (state.fields(), &Value::VOID))
+            node.plan.hash(concern, old) == node.plan.hash(concern, new) && node.plan.same(concern, old, new)
         };
         if node.goal.is_same(&goal)
             && agree(Concern::Inspected)
@@ -255,15 +257,18 @@ impl Trace {
 
     /// Starts the body of a variable.
     pub(super) fn start_body(&mut self, variable: Id, hash: u32, prior: State, time: u32) -> Id {
-        let address = child_address(hash.into(), usize::MAX, &prior);
+        let address = child_address(u64::from(hash) << 1 | IN_VARIABLE, 0, &prior);
         let node =
             Node::new(prior, Goal::default(), Demand::everything(), Output::Variable(variable), address);
         self.add(node, Some(Value::VOID), time)
     }
 }
 
+/// The compiler may copy the body of a variable to each place that reads it. Whichever copy is run,
+/// its choices must have the same addresses, so there the blocks do not count.
 fn child_address(parent: u64, slot: usize, block: &'static Block) -> u64 {
-    let word = parent ^ (std::ptr::from_ref(block).addr() as u64).rotate_left(24) ^ slot as u64;
-    let product = u128::from(word) * 0x9e37_79b9_7f4a_7c15;
-    product as u64 ^ (product >> 64) as u64
+    let block = if parent & IN_VARIABLE == 0 { std::ptr::from_ref(block).addr() as u64 } else { 0 };
+    let product =
+        u128::from(parent ^ block.rotate_left(24) ^ (slot as u64 + 1) << 40) * 0x9e37_79b9_7f4a_7c15;
+    (product as u64 ^ (product >> 64) as u64) & !IN_VARIABLE | parent & IN_VARIABLE
 }

@@ -29,7 +29,7 @@ pub(super) struct Variable {
     key: Key,
     /// Its first node, for as long as it is read.
     pub(super) body: Option<Id>,
-    value: Option<Value>,
+    pub(super) value: Option<Value>,
     readers: usize,
 }
 
