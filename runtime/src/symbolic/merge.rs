@@ -192,7 +192,8 @@ impl<T> Distinct<T> {
                 return number as u32;
             }
         } else {
-            for (number, other) in (0..).zip(&self.items).skip(self.index.len()) {
+            let indexed = self.index.len();
+            for (number, other) in (indexed as u32..).zip(&self.items[indexed..]) {
                 let code = hash(other);
                 self.index.insert_unique(spread(code), (code, number), |&(code, _)| spread(code));
             }
