@@ -23,6 +23,8 @@ use super::{ANY, Factor, FactorGraph, Table};
 const FEWEST_TO_MERGE: usize = 6;
 /// A table with more entries or rows is known by its address.
 const MOST_TO_COMPARE: usize = 32;
+/// Tables with more entries are not compared with the definitions of their variables.
+const MOST_TO_JOIN: usize = 256;
 
 /// A table, and the sets of states that its variables have left. Wider tables are not remembered.
 pub(super) type Key = [u32; KEY];
@@ -30,6 +32,7 @@ const KEY: usize = 8;
 
 /// What is known of one distinct table.
 struct Facts {
+    table: Rc<Table>,
     uses: u32,
     stored: usize,
     /// Whether some entry is impossible.
@@ -37,14 +40,14 @@ struct Facts {
 }
 
 impl Facts {
-    fn of(table: &Table) -> Self {
-        let (stored, hard) = match table {
+    fn of(table: Rc<Table>) -> Self {
+        let (stored, hard) = match &*table {
             Table::Dense(costs) => (costs.len(), costs.contains(&IMPOSSIBLE)),
             Table::Sparse { rows, default } => {
                 (rows.len(), *default == IMPOSSIBLE || rows.iter().any(|row| row.cost == IMPOSSIBLE))
             }
         };
-        Self { uses: 0, stored, hard }
+        Self { table, uses: 0, stored, hard }
     }
 
     /// Whether it would cost more to cut this table down for each of its factors than to leave it whole.
@@ -116,7 +119,7 @@ impl<'a> Pruner<'a> {
     }
 
     pub fn view(&self, factor: usize) -> View<'_> {
-        let Factor { scope, table, .. } = &self.graph.factors[factor];
+        let (scope, table) = (&self.graph.factors[factor].scope, &*self.facts_of(factor).table);
         View {
             table,
             sizes: scope.iter().map(|&variable| self.graph.size(variable)).collect(),
@@ -126,6 +129,42 @@ impl<'a> Pruner<'a> {
 
     fn facts_of(&self, factor: usize) -> &Facts {
         &self.facts[self.tables[factor] as usize]
+    }
+
+    /// Rules out in each small table what an earlier one rules out for several of its variables together,
+    /// if that one defines one of them. Arc consistency compares one variable at a time, and would miss it.
+    pub fn join_definitions(&mut self) {
+        let factors = &self.graph.factors;
+        let mut definitions = vec![None; self.graph.sizes.len()];
+        let mut joined = FxHashMap::default();
+        for (index, Factor { scope, table, .. }) in factors.iter().enumerate() {
+            if scope.len() < 2 || !matches!(&**table, Table::Dense(costs) if costs.len() <= MOST_TO_JOIN) {
+                continue;
+            }
+            for earlier in scope.iter().filter_map(|variable| definitions[variable.0 as usize]) {
+                let Factor { scope: theirs, .. } = &factors[earlier];
+                if theirs.iter().filter(|variable| scope.contains(variable)).count() < 2 {
+                    continue;
+                }
+                let axis =
+                    |variable| scope.iter().position(|own| own == variable).map_or(ANY, |axis| axis as u32);
+                let key =
+                    (self.tables[index], self.tables[earlier], theirs.iter().map(axis).collect::<Scope>());
+                let number = *joined.entry(key).or_insert_with_key(|(own, _, axes)| {
+                    let Some(costs) = self.view(index).semijoin(&self.view(earlier), axes) else {
+                        return *own;
+                    };
+                    self.facts.push(Facts::of(Rc::new(Table::Dense(costs))));
+                    self.facts.len() as u32 - 1
+                });
+                self.facts[self.tables[index] as usize].uses -= 1;
+                self.facts[number as usize].uses += 1;
+                self.tables[index] = number;
+            }
+            if self.facts_of(index).hard {
+                definitions[scope[scope.len() - 1].0 as usize].get_or_insert(index);
+            }
+        }
     }
 
     /// Enforces arc consistency. Gives false if that shows that no assignment is possible.
@@ -298,7 +337,7 @@ fn distinct_tables(graph: &FactorGraph) -> (Vec<u32>, Vec<Facts>) {
             && (Rc::ptr_eq(&first.table, &factor.table) || first.table == factor.table)
             && sizes(first) == shape;
         if !is_same {
-            facts.push(Facts::of(&factor.table));
+            facts.push(Facts::of(factor.table.clone()));
         }
         let number = if is_same { known } else { fresh };
         facts[number as usize].uses += 1;

@@ -12,7 +12,7 @@ use super::ANY;
 use super::lists::{number_of, sort_by_number};
 use super::meter::{Meter, Outcome};
 use super::problem::{Entries, IMPOSSIBLE, Problem, Scope};
-use super::restrict::each_index;
+use super::restrict::{each_index, states_at, volume};
 use super::sat::{Literal, Solver};
 
 /// Cubes are not widened in a table with more entries.
@@ -181,11 +181,15 @@ impl Template {
     /// For each pair of axes, says which states of one go with each state of the other (Gent's support
     /// encoding). That follows from the other clauses, but not by propagation.
     fn add_supports(&mut self, entries: &[(Scope, f64)], shape: &[u32]) {
+        let impossible = volume(shape) - entries.len() as f64;
         let mut known: FxHashSet<Clause> = self.hard.iter().cloned().collect();
         for (from, to) in (0..shape.len())
             .flat_map(|from| (0..shape.len()).map(move |to| (from, to)))
             .filter(|(a, b)| a != b)
         {
+            if impossible < volume(shape) / f64::from(shape[from]) / f64::from(shape[to]) {
+                continue;
+            }
             let mut pairs: Vec<(u32, u32)> =
                 entries.iter().map(|(states, _)| (states[from], states[to])).collect();
             sort_by_number(&mut pairs, |&(from, to)| u64::from(from) << 32 | u64::from(to));
@@ -200,14 +204,6 @@ impl Template {
             }
         }
     }
-}
-
-fn states_at(mut index: usize, shape: &[u32]) -> Scope {
-    let mut states = Scope::from_slice(shape);
-    for state in states.iter_mut().rev() {
-        (*state, index) = ((index % *state as usize) as u32, index / *state as usize);
-    }
-    states
 }
 
 /// Adds that an axis has one of the `allowed` states.

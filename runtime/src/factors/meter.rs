@@ -118,7 +118,7 @@ impl Meter<'_> {
         budget: f64,
         task: impl FnOnce(&mut Self) -> Outcome<T>,
     ) -> Outcome<Option<T>> {
-        self.log.deadline = self.log.work.saturating_add(budget as u64 + 1);
+        self.log.deadline = self.log.work.saturating_add((budget + 1.0) as u64);
         self.log.due = self.log.due.min(self.log.deadline);
         let outcome = task(self);
         self.log.deadline = u64::MAX;

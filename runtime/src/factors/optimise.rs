@@ -189,6 +189,10 @@ impl Race {
                 }
                 let budget = self.budget * share;
                 let earlier = std::mem::replace(&mut meter.log.structure.method, method);
+                if method == Method::Clauses && method == self.methods[0] {
+                    // To write the clauses is not part of the turn: it would have to start over.
+                    meter.within(allowance, |meter| self.contender(method, budget, meter).map(|_| ()))?;
+                }
                 let answer = meter.within(budget.min(allowance), |meter| {
                     request(self.contender(method, budget, meter)?, meter)
                 })?;

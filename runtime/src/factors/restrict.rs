@@ -74,6 +74,23 @@ impl View<'_> {
         }
     }
 
+    /// The entries, less those that agree with no possible entry of `other`, if there are such.
+    /// `axes` gives the place here of each of its axes, or [`ANY`].
+    pub fn semijoin(&self, other: &View, axes: &[u32]) -> Option<Vec<f64>> {
+        let (shape, other_shape, mut costs) = (self.shape(), other.shape(), self.dense());
+        let mut agrees = vec![false; costs.len()];
+        for (index, _) in other.dense().into_iter().enumerate().filter(|entry| entry.1 < IMPOSSIBLE) {
+            let mut cube = Scope::from_elem(ANY, shape.len());
+            let shared = axes.iter().zip(states_at(index, &other_shape)).filter(|(axis, _)| **axis != ANY);
+            shared.for_each(|(&axis, state)| cube[axis as usize] = state);
+            each_index(&cube, &shape, 0, &mut |index| agrees[index] = true);
+        }
+        let lost = costs.iter_mut().zip(agrees).filter(|(cost, agrees)| !agrees && **cost < IMPOSSIBLE);
+        let mut changed = false;
+        lost.for_each(|(cost, _)| (*cost, changed) = (IMPOSSIBLE, true));
+        changed.then_some(costs)
+    }
+
     /// For each axis that has states in no possible entry, the other states.
     pub fn supported(&self) -> SmallVec<[Option<Scope>; 4]> {
         let shape = self.shape();
@@ -165,7 +182,7 @@ impl View<'_> {
     }
 }
 
-fn volume(shape: &[u32]) -> f64 {
+pub(super) fn volume(shape: &[u32]) -> f64 {
     shape.iter().map(|&size| f64::from(size)).product()
 }
 
@@ -189,6 +206,15 @@ pub(super) fn each_index(states: &[u32], shape: &[u32], mut index: usize, visit:
         index += state as usize;
     }
     visit(index);
+}
+
+/// The states of the entry at `index`.
+pub(super) fn states_at(mut index: usize, shape: &[u32]) -> Scope {
+    let mut states = Scope::from_slice(shape);
+    for state in states.iter_mut().rev() {
+        (*state, index) = ((index % *state as usize) as u32, index / *state as usize);
+    }
+    states
 }
 
 fn write_out(rows: &[Row], default: f64, shape: &[u32]) -> Vec<f64> {

@@ -4,16 +4,20 @@
 //! that the question does not ask for, and that only one factor mentions, is eliminated there and then.
 //! If it was barren, a constant is left, and its parents may be next.
 
+use std::hash::Hasher;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHasher};
 
 use super::FactorGraph;
 use super::domains::{Domains, Pruner};
 use super::lists::sort_by_number;
 use super::meter::{Interrupt, Meter, Outcome};
-use super::problem::{Goal, IMPOSSIBLE, Problem, Scope, Term, Total};
+use super::problem::{Entries, Goal, IMPOSSIBLE, Problem, Scope, Term, Total};
 use super::restrict::{Pieces, split};
+
+/// Larger tables are not compared with each other.
+const MOST_TO_SHARE: usize = 512;
 
 /// A connected part of the simplified graph, with its variables numbered from 0.
 pub(super) struct Component {
@@ -67,6 +71,7 @@ pub(super) fn simplify(
     meter: &mut Meter,
 ) -> Outcome<Option<(Reduction, Vec<Component>)>> {
     let mut pruner = Pruner::new(graph);
+    pruner.join_definitions();
     if !pruner.propagate(meter)? {
         return Ok(None);
     }
@@ -80,7 +85,7 @@ pub(super) fn simplify(
             _ => whole.problem.terms.push(term),
         }
     }
-    let mut cut = FxHashMap::default();
+    let (mut cut, mut shared) = (FxHashMap::default(), FxHashMap::default());
     for (index, factor) in graph.factors.iter().enumerate() {
         meter.spend(50)?;
         let scope: Scope = factor.scope.iter().map(|variable| variable.0).collect();
@@ -89,12 +94,21 @@ pub(super) fn simplify(
             whole.add(pieces, &scope, Some(factor.origin));
             continue;
         }
-        let pieces = pruner.view(index).pieces(goal, meter).inspect_err(|&interrupt| {
+        let mut pieces = pruner.view(index).pieces(goal, meter).inspect_err(|&interrupt| {
             if interrupt == Interrupt::TooWide {
                 meter.log.structure.variables = kept.len();
                 meter.log.note_width(scope.len() - 1, whole.problem.volume(&scope), Some(factor.origin));
             }
         })?;
+        if pieces.fresh.is_empty() {
+            for (axes, costs) in &mut pieces.parts {
+                share(
+                    &mut shared,
+                    axes.iter().map(|&axis| whole.problem.sizes[scope[axis as usize] as usize]).collect(),
+                    costs,
+                );
+            }
+        }
         whole.add(&pieces, &scope, Some(factor.origin));
         cut.extend(key.map(|key| (key, pieces)));
     }
@@ -112,6 +126,19 @@ pub(super) fn simplify(
     meter.log.structure.variables = components.iter().map(|component| component.variables.len()).sum();
     Ok((cost < IMPOSSIBLE)
         .then_some((Reduction { cost, domains: pruner.domains, leaves, eliminated }, components)))
+}
+
+/// Replaces a table by an earlier one that is equal. Tables that differed often are, once cut down.
+fn share(earlier: &mut FxHashMap<u64, (Scope, Entries)>, shape: Scope, costs: &mut Entries) {
+    if shape.len() > 1 && costs.listed.is_none() && costs.values.len() <= MOST_TO_SHARE {
+        let mut hasher = FxHasher::default();
+        shape.iter().for_each(|&size| hasher.write_u32(size));
+        costs.values.iter().for_each(|cost| hasher.write_u64(cost.to_bits() >> 32));
+        let known = earlier.entry(hasher.finish()).or_insert_with(|| (shape.clone(), costs.clone()));
+        if known.0 == shape && known.1.values == costs.values {
+            *costs = known.1.clone();
+        }
+    }
 }
 
 struct Whole {

@@ -69,6 +69,7 @@ impl Solutions {
 
     /// The next assignment, if it costs no more than `bound`.
     /// After [`Halt::Stopped`] it can be asked again, and does the interrupted step over.
+    /// That may be a whole elimination, so a caller that stops it in turns must let the turns grow.
     pub fn next(&mut self, bound: f64, pace: Pace) -> Result<Next<'_>, Halt> {
         let stage = &mut self.stage;
         let step = self.log.run(pace, |meter| {

@@ -37,6 +37,8 @@ impl Tree {
 
         let mut separators = vec![Scope::new(); count];
         let (mut work, mut entries) = (0.0, 0.0);
+        // For each variable, the last bucket that met it, and how many messages it gets.
+        let (mut met_by, mut messages) = (vec![u32::MAX; count], vec![0; count]);
         for &variable in &order {
             let mut separator = std::mem::take(&mut separators[variable as usize]);
             let mut density = 1.0;
@@ -47,14 +49,16 @@ impl Tree {
                     density = (listed / problem.volume(&term.scope)).min(density);
                 }
             }
+            separator.retain(|other| std::mem::replace(&mut met_by[*other as usize], variable) != variable);
             sort_by_number(&mut separator, |variable| position(variable).into());
-            separator.dedup();
             if let Some((&parent, rest)) = separator.split_first() {
                 separators[parent as usize].extend_from_slice(rest);
+                messages[parent as usize] += 1;
             }
             let volume = problem.volume(&separator);
             entries += volume;
-            work += volume * (1.0 + density * problem.size(variable) as f64);
+            let tables = (terms.of(variable).len() + messages[variable as usize]) as f64;
+            work += volume * (1.0 + density * problem.size(variable) as f64 * (0.5 + tables / 4.0));
             if work > most {
                 return None;
             }

@@ -306,8 +306,31 @@ fn a_lattice_is_as_wide_as_its_side() {
     let mut width = 0;
     let mut pace = |progress: &Progress| {
         width = progress.structure.width;
-        ControlFlow::Continue(())
+        if width > 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
-    grid(13, 2, &mut Random(5)).0.log_partition(&mut pace).unwrap();
-    assert_eq!(width, 13);
+    assert_eq!(grid(19, 2, &mut Random(5)).0.log_partition(&mut pace), Err(Halt::Stopped));
+    assert_eq!(width, 19);
+}
+
+#[test]
+fn evidence_passes_through_tables_that_ignore_what_cannot_happen() {
+    // `so_far or cause`, by way of a variable for the branch taken, which the second table half believes.
+    let mut graph = FactorGraph::default();
+    let (causes, mut so_far) = (variables(&mut graph, 5, 2), graph.variable(2));
+    let gate = |count: u32, holds: fn(u32) -> bool| {
+        Table::Dense((0..count).map(|at| if holds(at) { 0.0 } else { IMPOSSIBLE }).collect())
+    };
+    for &cause in &causes {
+        let (branch, next) = (graph.variable(3), graph.variable(2));
+        add(&mut graph, &[so_far, cause, branch], gate(12, |at| at % 3 == (at / 3).min(2)));
+        add(
+            &mut graph,
+            &[branch, so_far, next],
+            gate(12, |at| at % 2 == [0, 1, at / 2 % 2][at as usize / 4]),
+        );
+        so_far = next;
+    }
+    add(&mut graph, &[so_far], gate(2, |at| at == 0));
+    let (costs, structure) = cheapest(&graph, &causes, 2, IMPOSSIBLE);
+    assert_eq!((costs.len(), structure.variables), (1, 0));
 }

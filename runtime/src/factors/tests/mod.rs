@@ -222,13 +222,17 @@ fn solutions_come_in_order_and_once_each_whatever_the_bounds_and_stops() {
         let mut costs: Vec<f64> = all.values().copied().collect();
         costs.sort_by(f64::total_cmp);
         for (method, graph) in variants(&graph) {
-            let (mut random, mut left, mut given) = (Random(seed), all.clone(), 0);
+            let (mut random, mut left, mut given, mut stops) = (Random(seed), all.clone(), 0, 0);
             let mut solutions = graph.clone().into_solutions(&variables);
             while given < 60 {
                 let due = costs.get(given).copied().unwrap_or(IMPOSSIBLE);
                 let bound = [IMPOSSIBLE, due, due.min(5.0) - 0.5, due + 1.0][random.below(4) as usize];
                 let mut pace = |_: &Progress| {
-                    if random.below(4) == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                    if stops < 20 && random.below(4) == 0 {
+                        ControlFlow::Break(())
+                    } else {
+                        ControlFlow::Continue(())
+                    }
                 };
                 match solutions.next(bound, &mut pace) {
                     Ok(Next::Found(cost, states)) => {
@@ -241,7 +245,8 @@ fn solutions_come_in_order_and_once_each_whatever_the_bounds_and_stops() {
                     }
                     Ok(Next::Beyond(floor)) => assert!(bound < floor && floor <= due, "{seed} {method:?}"),
                     Ok(Next::End) => break,
-                    Err(halt) => assert_eq!(halt, Halt::Stopped),
+                    Err(Halt::Stopped) => stops += 1,
+                    Err(halt) => panic!("{seed} {method:?}: {halt:?}"),
                 }
             }
             assert_eq!(given, costs.len().min(60), "{seed} {method:?}");
