@@ -280,7 +280,9 @@ fn model(term: &Term) -> String {
     let forms = term.forms().join("\n");
     let is_named = |helper: &&str| {
         let name = helper.lines().find(|line| line.starts_with('(')).and_then(|line| line.split(' ').nth(1));
-        name.is_some_and(|name| forms.split(['(', ' ']).any(|word| word == name.trim_start_matches('(')))
+        name.is_some_and(|name| {
+            forms.split(['(', ' ']).any(|word| word.starts_with(name.trim_start_matches('(')))
+        })
     };
     let helpers = MODEL_HELPERS.split("\n\n").filter(is_named).map(str::trim_end);
     helpers.chain([&*forms]).map(|text| format!("{text}\n")).collect()
