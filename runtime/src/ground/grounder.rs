@@ -12,6 +12,7 @@ use super::tables::{SharedTables, Tabulator};
 use super::thresholds::thresholds;
 use super::tree::{Cause, Tree};
 use super::{Effort, Fuel, Halt, Kind, Pace, Semiring};
+use crate::factors::Table;
 use crate::graph::{State, Steps};
 use crate::raise::Place;
 use crate::search::History;
@@ -23,6 +24,8 @@ use crate::value::{Sense, Value};
 const MOST_RUNS: usize = 1 << 23;
 /// The most paths that a body can be on at once. A recursion that branches soon has more.
 const MOST_PATHS: usize = 128;
+/// To fill in this many entries of a table takes as long as a block.
+const ENTRIES_PER_BLOCK: usize = 8;
 /// The pace is told of this much effort at a time.
 const SLICE: u64 = 2048;
 /// Grounding is doubtful in a body that has been on several paths for so many blocks, below so many
@@ -376,10 +379,20 @@ impl<'a> Grounder<'a> {
         if model.may_be_harmless(body) && (tree.leaves.is_empty() || !tree.is_lossless(semiring)) {
             model.note_loss(body);
         }
+        let mut entries = 0;
         symbolic::with(|unknowns| {
-            Tabulator { tree, child, semiring, unknowns }
-                .factors(&mut |scope, table| model.add(scope, table, child, body, origin));
+            Tabulator { tree, child, semiring, unknowns }.factors(&mut |scope, table| {
+                entries += match &*table {
+                    Table::Dense(costs) => costs.len(),
+                    Table::Sparse { rows, .. } => rows.len() * scope.len(),
+                };
+                model.add(scope, table, child, body, origin);
+            });
         });
+        let blocks = (entries / ENTRIES_PER_BLOCK) as u64;
+        self.effort.blocks += blocks;
+        self.effort.doubtful +=
+            if entries > MANY_RUNS && tree.entries.len() > MANY_RUNS / 16 { blocks } else { 0 };
     }
 
     #[inline]

@@ -59,7 +59,7 @@ impl Grounded {
     /// Grounds `code`.
     pub(crate) fn new(code: State, semiring: Semiring, fuel: Fuel, pace: Pace) -> Result<Self, Halt> {
         let (mut model, end) = Model::of(code, semiring, fuel, false, pace)?;
-        if model.cut != Rank::INFINITE {
+        if model.cut != Rank::INFINITE || model.limit.is_some() {
             return Err(Kind::Normalises.into());
         }
         model.rule_out_hazards(pace)?;

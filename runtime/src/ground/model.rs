@@ -47,9 +47,10 @@ pub(super) struct Model {
     pub(super) bodies: Vec<BodyFacts>,
     pub(super) reads: Vec<Read>,
     pub(super) hazards: Vec<Hazard>,
-    /// Where the outermost form ends that normalises at the very start, and the rank that it cuts at.
+    /// Where the outermost form ends that normalises at the very start, and what it cuts or limits to.
     pub(super) normalised: Option<Mark>,
     pub(super) cut: Rank,
+    pub(super) limit: Option<usize>,
     pub(super) records: Vec<Record>,
 }
 
@@ -111,6 +112,7 @@ impl Model {
             hazards: Vec::new(),
             normalised: None,
             cut: Rank::INFINITE,
+            limit: None,
             records: Vec::new(),
         };
         model.add_body(Value::VOID, true);

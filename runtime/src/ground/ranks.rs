@@ -92,6 +92,11 @@ impl Ranked {
         self.model.cut.as_bound()
     }
 
+    /// The most answers that the question has, if it says.
+    pub(crate) fn limit(&self) -> Option<usize> {
+        self.model.limit
+    }
+
     /// The least rank at which anything more can happen.
     pub(crate) fn floor(&self) -> Rank {
         self.rank(self.floor.min(self.model.hazard_floor()))

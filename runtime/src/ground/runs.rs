@@ -216,10 +216,12 @@ impl Grounder<'_> {
                 Self::stop(tree, way.clone(), At::Start(state, way.is_given))
             }
             End::Normalise(body) if self.is_at_start(&way) => self.normalise_all(tree, way, body),
-            End::Cut(rank, body)
-                if self.is_at_start(&way) && way.stack.frames().all(|frame| is_normalised(&frame.state)) =>
-            {
+            End::Cut(rank, body) if self.is_whole_question(&way) => {
                 self.model.cut = self.model.cut.min(rank);
+                self.normalise_all(tree, way, body)
+            }
+            End::Limit(count @ 1.., body) if self.is_whole_question(&way) => {
+                self.model.limit = Some(self.model.limit.map_or(count, |outer| outer.min(count)));
                 self.normalise_all(tree, way, body)
             }
             End::Normalise(body) => self.normalise(tree, way, body),
@@ -361,6 +363,11 @@ impl Grounder<'_> {
     /// Whether nothing has been chosen or paid so far, in the whole question.
     fn is_at_start(&self, way: &Way) -> bool {
         way.company == Company::Alone && way.cost == 0.0 && self.model.is_blank()
+    }
+
+    /// Whether the values of what comes next are just those of the question.
+    fn is_whole_question(&self, way: &Way) -> bool {
+        self.is_at_start(way) && way.stack.frames().all(|frame| is_normalised(&frame.state))
     }
 
     /// Normalises by a constant, which the solver works out from the factors up to the form's end.

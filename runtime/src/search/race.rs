@@ -26,8 +26,8 @@ const SHORT_START: u64 = 1 << 10;
 const LONG_START: u64 = 1 << 15;
 /// The first grounding may take this much effort, and each further one four times as much.
 const FIRST_EFFORT: u64 = 1 << 29;
-/// On a model of small ranks alone, a block that is grounded counts for this many.
-const SPARSE_WEIGHT: u64 = 16;
+/// On a model of small ranks alone, one block in this many is doubtful. So the two get about equal time.
+const SPARSE_DOUBT: u64 = 32;
 /// The steps that the evaluator of states takes at a time.
 const STATES_SLICE: u64 = 1 << 10;
 /// Each counts for this many blocks, so that at first the search gets half as many.
@@ -51,6 +51,8 @@ pub(super) struct Race {
     fuel_failures: u32,
     /// Why grounding is not tried again.
     obstacle: Option<Obstacle>,
+    /// How many more answers there may be, if grounding has found the whole question under a `limit`.
+    answers_left: Option<usize>,
     share: Share,
     solving: Option<Box<Solving>>,
 }
@@ -138,6 +140,9 @@ impl Race {
 
     /// The least rank that a further answer can have, if the solver knows better than the search.
     pub(super) fn floor(&self) -> Option<Rank> {
+        if self.answers_left == Some(0) {
+            return Some(Rank::INFINITE);
+        }
         self.solving.as_ref().map(|solving| solving.floor())
     }
 }
@@ -155,14 +160,14 @@ struct Rival<'a> {
 
 impl Rival<'_> {
     fn pace(&mut self, effort: Effort) -> ControlFlow<()> {
-        let weight = if self.search.is_dense() { 1 } else { SPARSE_WEIGHT };
+        let doubt = if self.search.is_dense() { 0 } else { effort.blocks / SPARSE_DOUBT };
         if spend(effort.blocks.min(1 << 15) / 8).is_err() {
             self.outcome = Some(Ok(Stop::Busy));
         } else if let Some(due) = self
             .search
             .race
             .share
-            .steps_for(Effort { blocks: effort.blocks * weight, ..effort })
+            .steps_for(Effort { doubtful: effort.doubtful + doubt, ..effort })
             .filter(|_| self.outcome.is_none())
         {
             let stop = as_rival(|| self.search.advance_root(self.bound, Pace::of(self.owner, due)));
@@ -187,6 +192,14 @@ impl Search {
 
     /// Looks for one more answer, of rank at most `bound`, in whichever way gets there first.
     pub(super) fn race(&mut self, bound: Rank, pace: Pace<'_>) -> Result<Stop> {
+        let stop = self.take_turn(bound, pace)?;
+        if let (Stop::Answered, Some(left)) = (stop, &mut self.race.answers_left) {
+            *left -= 1;
+        }
+        Ok(stop)
+    }
+
+    fn take_turn(&mut self, bound: Rank, pace: Pace<'_>) -> Result<Stop> {
         if self.race.solving.is_none() && self.is_time_to_ground() {
             let stop = self.ground(bound, pace.owner)?;
             self.race.idle = 0;
@@ -238,7 +251,13 @@ impl Search {
                 self.race.wins += u32::from(!matches!(stop, Ok(Stop::Busy)));
                 return stop.map(Some);
             }
-            (None, Ok(solutions)) => Solutions::Factors(Box::new(solutions)),
+            (None, Ok(solutions)) => {
+                self.race.answers_left = solutions.limit().map(|count| count - owner.answers.borrow().len());
+                if self.race.answers_left == Some(0) {
+                    return Ok(Some(Stop::Reached));
+                }
+                Solutions::Factors(Box::new(solutions))
+            }
             (None, Err(Halt::Obstructed(obstacle)))
                 if !obstacle.kind.is_width() && self.has_worlds && self.here.history.is_empty() =>
             {
