@@ -8,9 +8,13 @@ use crate::ground::{Grounded, Halt, Pace, Semiring};
 use crate::number::to_f64;
 use crate::program::standing::Standing;
 use crate::raise::{Fault, Raise, Result};
-use crate::search::Shared;
+use crate::search::{Shared, spend};
 use crate::sums::{Goal, Sums, Tally, Wide};
 use crate::value::Value;
+
+/// How many turns the states take for each of their usual ones, in a model like a grammar, or
+/// near the end.
+const MORE_TURNS: u64 = 64;
 
 /// Values with their probabilities, likeliest first.
 pub(crate) type Posterior = Vec<(Value, f64)>;
@@ -123,11 +127,22 @@ fn sum<F>(
             Some(sums) => sums,
             None => sums.insert(Sums::new(ranking, goal)?),
         };
-        let tally = sums.advance(steps)?;
-        let news = sums.latest().filter(|tally| told.replace(tally.unknown) != Some(tally.unknown));
-        news.and_then(&bounds)
-            .inspect(|bounds| standing.get_or_insert_with(|| Standing::begin("summing")).say(bounds));
-        Ok(tally)
+        for turn in 1.. {
+            if let Some(tally) = sums.advance(steps)? {
+                return Ok(Some(tally));
+            }
+            let news = sums.latest().filter(|tally| told.replace(tally.unknown) != Some(tally.unknown));
+            news.and_then(&bounds)
+                .inspect(|bounds| standing.get_or_insert_with(|| Standing::begin("summing")).say(bounds));
+            // The total of a grammar is the inside algorithm, which factors cannot better.
+            let is_sure = sums.is_parsing() && goal == Goal::Total;
+            let is_promising = sums.is_parsing() || sums.latest().is_some_and(Tally::is_near_end);
+            if !is_sure && (!is_promising || turn >= MORE_TURNS) {
+                break;
+            }
+            spend(steps)?;
+        }
+        Ok(None)
     };
     race(ranking, Semiring::Sums, states, factors)
 }

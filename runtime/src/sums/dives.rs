@@ -16,8 +16,9 @@ use crate::raise::Result;
 
 /// How many nodes deep a dive may go at first, with those inside it.
 const DEEP: u32 = 256;
-/// That doubles, up to this, as long as each node of depth has taken only so many steps.
+/// That doubles, up to this, as long as the depth comes of calls within calls, and has been cheap.
 const DEEPEST: u32 = 32 * DEEP;
+const NODES_PER_CALL: u32 = 32;
 const STEPS_PER_NODE: u64 = 64;
 
 struct Dive {
@@ -74,7 +75,11 @@ impl Explorer {
     pub(super) fn check_depth(&mut self, runs: &Runs) {
         let Dives { dives, began, reach, .. } = &mut self.dives;
         if dives.first().is_some_and(|dive| runs.depth > dive.caller.depth + *reach) {
-            if *reach < DEEPEST && self.steps_taken - *began <= STEPS_PER_NODE * u64::from(*reach) {
+            let is_nested = dives.len() as u32 * NODES_PER_CALL >= *reach;
+            if *reach < DEEPEST
+                && is_nested
+                && self.steps_taken - *began <= STEPS_PER_NODE * u64::from(*reach)
+            {
                 *reach *= 2;
             } else {
                 self.stop_diving();

@@ -67,6 +67,11 @@ impl Sums {
         Ok(None)
     }
 
+    /// Whether it has met a recursion that branches, as a grammar does. Tables suit those best.
+    pub(crate) fn is_parsing(&self) -> bool {
+        self.rounds.is_parsing()
+    }
+
     /// What is known so far.
     pub(crate) fn latest(&self) -> Option<&Tally> {
         self.latest.as_ref()

@@ -1,6 +1,7 @@
 //! Running blocks, and making a graph of what they do.
 
 use super::Wide;
+use super::calls::Calls;
 use super::dives::Dives;
 use super::equations::{Equations, Node, Semiring, Term};
 use super::frames::Frames;
@@ -20,6 +21,7 @@ use crate::value::Value;
 pub(super) struct Explorer {
     pub(super) equations: Equations,
     pub(super) frames: Frames,
+    pub(super) calls: Calls,
     pub(super) tables: Tables,
     pub(super) frontier: Frontier,
     pub(super) dives: Dives,
@@ -28,6 +30,8 @@ pub(super) struct Explorer {
     pub(super) habits: Habits,
     /// Whether it has met `either` or a density, by which runs can come to weigh more than they did.
     pub(super) can_gain: bool,
+    /// Whether one run of a function has called that function twice, as a parser does.
+    pub(super) is_parsing: bool,
     pub(super) steps_taken: u64,
 }
 
@@ -36,6 +40,7 @@ impl Explorer {
         let mut explorer = Self {
             equations: Equations::new(semiring),
             frames: Frames::default(),
+            calls: Calls::default(),
             tables: Tables::default(),
             frontier: Frontier::default(),
             dives: Dives::default(),
@@ -43,11 +48,18 @@ impl Explorer {
             steps: if semiring == Semiring::Sum { Steps::for_sums() } else { Steps::default() },
             habits: Habits::default(),
             can_gain: false,
+            is_parsing: false,
             steps_taken: 0,
         };
         let frame = explorer.add_table(demand, Wanted::default(), Purpose::Call, false, Wide::ONE);
-        let runs =
-            Runs { term: Term::of(Node::START), frame, world: Value::NULL, depth: 0, is_under_gives: false };
+        let runs = Runs {
+            term: Term::of(Node::START),
+            frame,
+            world: Value::NULL,
+            depth: 0,
+            is_under_gives: false,
+            has_recurred: false,
+        };
         explorer.schedule(runs, Work::Run(code, Value::VOID));
         explorer
     }
@@ -184,7 +196,7 @@ impl Explorer {
         } else if !call.is_worldly() {
             self.table(runs, call, Purpose::Call);
         } else if let Some(runs) = self.meet_in_like_worlds(runs, &call) {
-            if self.tables.is_first_call(self.key(&runs, call.clone(), Purpose::Call)) {
+            if self.calls.is_first(&self.key(&runs, call.clone(), Purpose::Call)) {
                 self.enter(runs, call);
             } else {
                 self.table(runs, call, Purpose::Call);
@@ -192,14 +204,15 @@ impl Explorer {
         }
     }
 
-    /// A ranking with one owner is spliced in. One with several has a table, by its identity.
+    /// A ranking with one owner is spliced in, unless it is on a cycle. One with several has a table.
     fn consume(&mut self, mut runs: Runs, ranking: Value) {
         if let Some(code) = Shared::sole_code(&ranking) {
             drop(ranking);
-            return self.enter(runs, code);
+            return if code.merges { self.call(runs, code) } else { self.enter(runs, code) };
         }
         // The ranking is held here too, so the call does not look like its only owner.
-        match Shared::of(ranking.clone()).worldly_code() {
+        let shared = Shared::of(ranking.clone());
+        match shared.worldly_code().filter(|code| code.purity() == Purity::Pure || code.reaches_worlds()) {
             Some(code) if code.purity() == Purity::Impure => {
                 (runs.frame, runs.is_under_gives) = (self.bind(runs.frame, WHOLE.with([])), false);
                 self.table(runs, WORLDLY_CODE_OF.with([ranking.clone()]), Purpose::Call);

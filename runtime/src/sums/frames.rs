@@ -234,8 +234,14 @@ impl Explorer {
             && state.purity() != Purity::Impure
             && !self.habits.of(plan).nodes.is_on()
         {
-            let runs =
-                Runs { term, frame, world: runs.world.clone(), depth: runs.depth + 1, is_under_gives: false };
+            let runs = Runs {
+                term,
+                frame,
+                world: runs.world.clone(),
+                depth: runs.depth + 1,
+                is_under_gives: false,
+                ..*runs
+            };
             return self.frontier.push_due(Task { runs, work: Work::Run(state.clone(), value) });
         }
         let is_answer = next == Next::Return && table == TableId::ROOT;

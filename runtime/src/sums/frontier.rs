@@ -19,10 +19,12 @@ pub(super) struct Runs {
     /// What is to be done with their values.
     pub(super) frame: FrameId,
     pub(super) world: Value,
-    /// How many nodes lie on the first way here.
+    /// How many nodes lie on the first way here, with those of the answers that it has read.
     pub(super) depth: u32,
     /// Whether nothing has been chosen since a `gives` began to wait for their value.
     pub(super) is_under_gives: bool,
+    /// Whether they have called the function of their own table.
+    pub(super) has_recurred: bool,
 }
 
 pub(super) struct Task {

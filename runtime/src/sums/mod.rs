@@ -3,7 +3,7 @@
 //! The [blocks](crate::graph) of a ranking are run into a graph, which is then solved.
 //!
 //! - Runs that agree on all that will still be read meet at one node (`explorer`, `frames`, `habits`).
-//! - A call is explored once for all its callers (`tables`), and freed when it is finished (`dives`).
+//! - A call is explored once for all its callers (`calls`, `tables`), and freed when it is finished (`dives`).
 //! - A world forgets what is never read again (`worlds`), and which object is which (`symmetry`).
 //! - The heaviest runs go first (`frontier`, `draws`), and the rest bound the error (`tally`,
 //!   `rounds`, `evaluator`), so a model may be infinite.
@@ -11,6 +11,7 @@
 //!   `elimination`), in numbers that do not underflow (`wide`).
 //! - With the greatest weight in place of the sum, the same graph gives ranks (`optimum`).
 
+mod calls;
 mod cycles;
 mod dives;
 mod draws;

@@ -3,18 +3,17 @@
 //!
 //! A form that normalises is a table too, whose callers also divide by its total.
 
-use hashbrown::HashTable;
 use smallvec::SmallVec;
 
 use super::Wide;
 use super::equations::{Node, Term};
 use super::explorer::Explorer;
-use super::frames::{FrameId, Meetings, era, hash_state, same_state, spread, with_world};
+use super::frames::{FrameId, Meetings};
 use super::frontier::{Runs, Work};
-use crate::graph::State;
-use crate::graph::plan::{Concern, Demand, Plan};
+use crate::graph::plan::{Concern, Demand};
 use crate::graph::wanted::Wanted;
-use crate::value::{Sense, Value};
+use crate::graph::{Block, State};
+use crate::value::Value;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct TableId(u32);
@@ -39,21 +38,28 @@ pub(super) struct Answer {
     pub(super) world: Option<Value>,
 }
 
+/// Where a question reads nothing of the values, a table has one answer at most.
+type Answers = SmallVec<[(Answer, Wide); 1]>;
+
 enum Table {
     Open(Box<Open>),
     /// All its answers, with their final weights.
-    Finished(Box<[(Answer, Wide)]>),
+    Finished(Answers),
 }
 
 /// A table that may get more answers, or heavier ones.
 pub(super) struct Open {
     pub(super) meetings: Meetings,
     pub(super) answers: Vec<(Answer, Node)>,
-    /// The indices of the answers that readers have been given, with their depths.
+    /// The indices of the answers that readers have been given, with their depths in this table.
     published: Vec<(usize, u32)>,
     /// The callers. The term of each is one node.
     pub(super) readers: Vec<Runs>,
     is_worldly: bool,
+    /// The user's code that it calls, unless that reads the world.
+    function: Option<&'static Block>,
+    /// The depth at which its runs start.
+    depth: u32,
     /// The weight of its runs that are at the frontier. It has edges only while that is assessed.
     pub(super) unknown: Node,
     /// If it normalises, one over the weight of its published answers and of the unknown.
@@ -62,48 +68,11 @@ pub(super) struct Open {
     pub(super) context: Wide,
 }
 
-/// A call that has been made.
-struct Call {
-    hash: u32,
-    key: Key,
-    /// A call that has only been followed where it stands has none.
-    table: Option<TableId>,
-}
-
-/// What a table answers.
-pub(super) struct Key {
-    state: State,
-    plan: &'static Plan,
-    wanted: Wanted,
-    world: Value,
-    era: u64,
-    purpose: Purpose,
-    is_under_gives: bool,
-}
-
-impl Key {
-    #[inline]
-    fn hash(&self) -> u32 {
-        with_world(self.wanted.hash(hash_state(self.plan, &self.state)), &self.world)
-    }
-
-    #[inline]
-    fn same(&self, other: &Self) -> bool {
-        std::ptr::eq(self.plan, other.plan)
-            && (self.era, self.purpose, self.is_under_gives)
-                == (other.era, other.purpose, other.is_under_gives)
-            && same_state(self.plan, &self.state, &other.state)
-            && self.wanted.same(&other.wanted)
-            && self.world.same(&other.world, Sense::State)
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Tables {
     tables: Vec<Table>,
     /// Those that are open, oldest first.
     pub(super) unfinished: Vec<TableId>,
-    calls: HashTable<Call>,
     /// The memory of those that have been finished.
     spare: Vec<Meetings>,
 }
@@ -122,7 +91,7 @@ impl Tables {
         let start = self.unfinished.partition_point(|&id| id < first);
         let take = |id: TableId| match std::mem::replace(
             &mut self.tables[id.0 as usize],
-            Table::Finished(Box::default()),
+            Table::Finished(Answers::new()),
         ) {
             Table::Open(open) => (id, open),
             Table::Finished(_) => unreachable!("it is listed as unfinished"),
@@ -130,56 +99,27 @@ impl Tables {
         self.unfinished.drain(start..).map(take).collect()
     }
 
-    pub(super) fn finish(&mut self, id: TableId, answers: Box<[(Answer, Wide)]>, meetings: Meetings) {
+    pub(super) fn finish(&mut self, id: TableId, answers: Answers, meetings: Meetings) {
         self.tables[id.0 as usize] = Table::Finished(answers);
         self.spare.extend(meetings.emptied());
-    }
-
-    #[inline]
-    fn call(&mut self, hash: u32, key: &Key) -> Option<&mut Call> {
-        self.calls.find_mut(spread(hash), |call| call.hash == hash && call.key.same(key))
-    }
-
-    fn add_call(&mut self, hash: u32, key: Key, table: Option<TableId>) {
-        self.calls.insert_unique(spread(hash), Call { hash, key, table }, |call| spread(call.hash));
-    }
-
-    /// Whether this is the first time that a call is made.
-    pub(super) fn is_first_call(&mut self, key: Key) -> bool {
-        let hash = key.hash();
-        let is_first = self.call(hash, &key).is_none();
-        if is_first {
-            self.add_call(hash, key, None);
-        }
-        is_first
     }
 }
 
 impl Explorer {
-    /// Code that reads no world variable runs in the empty world, so all worlds can share it.
-    #[inline]
-    pub(super) fn key(&self, runs: &Runs, state: State, purpose: Purpose) -> Key {
-        let is_call = purpose == Purpose::Call;
-        Key {
-            plan: state.plan(self.demand(runs.frame)),
-            wanted: if is_call { self.frames[runs.frame].wanted.clone() } else { Wanted::default() },
-            world: if state.is_worldly() { runs.world.clone() } else { Value::NULL },
-            era: era(&state),
-            is_under_gives: is_call && runs.is_under_gives,
-            purpose,
-            state,
-        }
-    }
-
     /// Gives `runs` the answers of `call`, which is explored only the first time if it can be shared.
-    pub(super) fn table(&mut self, runs: Runs, call: State, purpose: Purpose) {
-        let can_share = call.can_share();
+    pub(super) fn table(&mut self, mut runs: Runs, call: State, purpose: Purpose) {
+        let function = call.place.is_some().then_some(*call).filter(|_| !call.is_worldly());
+        if !self.is_parsing
+            && let Some((own, called)) =
+                self.tables.open(self.frames[runs.frame].table).function.zip(function)
+            && std::ptr::eq(own, called)
+        {
+            self.is_parsing = std::mem::replace(&mut runs.has_recurred, true);
+        }
+        let (can_share, id) = (call.can_share(), TableId(self.tables.tables.len() as u32));
         let key = self.key(&runs, call, purpose);
-        let (hash, id) = (if can_share { key.hash() } else { 0 }, TableId(self.tables.tables.len() as u32));
-        let known = if can_share { self.tables.call(hash, &key) } else { None };
-        let is_new = known.is_none();
-        if let Some(call) = known
-            && let table = *call.table.get_or_insert(id)
+        if can_share
+            && let table = self.calls.table(&key, id)
             && table != id
         {
             return self.read(&runs, table);
@@ -187,14 +127,13 @@ impl Explorer {
         let mark = self.equations.mark();
         let context = self.context(runs.frame) * self.equations.weigh(runs.term);
         let is_worldly = key.state.is_worldly();
-        let frame = self.add_table(self.demand(runs.frame), key.wanted.clone(), purpose, is_worldly, context);
-        let inner = Runs { frame, world: key.world.clone(), is_under_gives: key.is_under_gives, ..runs };
-        let call = key.state.clone();
-        if can_share && is_new {
-            self.tables.add_call(hash, key, Some(id));
-        }
+        let frame = self.add_table(self.demand(runs.frame), key.wanted, purpose, is_worldly, context);
+        let inner =
+            Runs { frame, world: key.world, is_under_gives: key.is_under_gives, has_recurred: false, ..runs };
+        let table = self.tables.open(id);
+        (table.depth, table.function) = (runs.depth, function);
         self.dive(runs, frame, mark);
-        self.schedule(inner.beyond(Node::START), Work::Run(call, Value::VOID));
+        self.schedule(inner.beyond(Node::START), Work::Run(key.state, Value::VOID));
     }
 
     /// Adds a table, and returns the frame of its results.
@@ -216,6 +155,8 @@ impl Explorer {
             published: Vec::new(),
             readers: Vec::new(),
             is_worldly,
+            depth: 0,
+            function: None,
             unknown,
             divisor,
             context,
@@ -269,10 +210,11 @@ impl Explorer {
     pub(super) fn publish(&mut self, runs: &Runs, index: usize) {
         let id = self.frames[runs.frame].table;
         let table = self.tables.open(id);
-        table.published.push((index, runs.depth));
+        let depth = runs.depth.saturating_sub(table.depth);
+        table.published.push((index, depth));
         table.divisor.inspect(|&divisor| self.equations.add_to_divisor(divisor, runs.term));
         let readers = std::mem::take(&mut table.readers);
-        readers.iter().for_each(|reader| self.deliver(reader, id, (index, runs.depth)));
+        readers.iter().for_each(|reader| self.deliver(reader, id, (index, depth)));
         self.tables.open(id).readers = readers;
     }
 
@@ -281,6 +223,10 @@ impl Explorer {
         let (Answer { value, world }, node) = &self.tables.open(id).answers[index];
         let (value, term) = (value.clone(), Term::product(reader.term.sources[0], *node));
         let world = world.as_ref().unwrap_or(&reader.world).clone();
-        self.pass(&Runs { world, depth: reader.depth.max(depth), ..*reader }, term, value);
+        self.pass(
+            &Runs { world, depth: reader.depth.saturating_add(depth).min(u32::MAX / 2), ..*reader },
+            term,
+            value,
+        );
     }
 }

@@ -14,6 +14,9 @@ use crate::number::to_f64;
 use crate::raise::{Raise, Result};
 use crate::value::Value;
 
+/// A value that is this many times lighter than the unknown was found by the way, far ahead of its turn.
+const STRAY: f64 = 1e9;
+
 /// The values of a question, and their weights.
 pub(crate) struct Tally {
     /// In the order in which they were found.
@@ -37,12 +40,17 @@ impl Tally {
         shares.filter(|&(_, share)| share > 0.0 || self.unknown.is_zero()).collect()
     }
 
+    /// Whether nearly all the weight has been placed.
+    pub(crate) fn is_near_end(&self) -> bool {
+        self.unknown < self.total * Wide::new(1e-3)
+    }
+
     /// The weight of the values that are not `#f`.
     pub(crate) fn weight_of_true(&self) -> Wide {
         self.rows.iter().filter(|(value, _)| value.is_true()).map(|&(_, weight)| weight).sum()
     }
 
-    /// The mean of the values, and the greatest of their sizes.
+    /// The mean of the values, and the greatest size of one that is no stray.
     pub(crate) fn mean(&self) -> Result<(f64, Wide)> {
         let (mut mean, mut greatest) = (0.0, Wide::ZERO);
         for (value, weight) in &self.rows {
@@ -56,7 +64,9 @@ impl Tally {
                 _ => Wide::new(x.abs()),
             };
             mean += x.signum() * (size * *weight / self.total).get();
-            greatest = greatest.max(size);
+            if *weight * Wide::new(STRAY) >= self.unknown {
+                greatest = greatest.max(size);
+            }
         }
         Ok((mean, greatest))
     }
