@@ -129,7 +129,7 @@ impl Race {
             orders.improve(&problem, HOPELESS, 0.0, meter)?;
         }
         let stored: usize = problem.terms.iter().map(|term| term.costs.values.len()).sum();
-        let first_budget = FIRST_BUDGET.max(2000.0 * problem.sizes.len() as f64 + 30.0 * stored as f64);
+        let first_budget = FIRST_BUDGET.max(2000.0 * problem.sizes.len() as f64 + 8.0 * stored as f64);
         let mut race = Self {
             problem,
             projected: projected.to_vec(),
