@@ -68,7 +68,7 @@ snapshots! {
         (define works? (mem (lambda (part) (nrm #t exc #f)))) (unless (works? 'fuse) 1)
         (define (lawn rain) (if rain 'wet 'dry)) (lawn (flip 0.2))
         (observe (lambda (x) (flip 0.9)) (coin))
-        (with-handlers ([void void]) (when (flip 0.5) 1))";
+        (or (coin) 1)";
 
     a_ranking_is_printed => r#"
         (display (coin))
@@ -150,7 +150,7 @@ fn sound_programs_are_accepted() {
     let programs = r#"
         (apply $ list (list (coin) (coin)))
         (define by-name (hash 'coin (coin))) (hash-ref by-name 'coin)
-        (or (coin) 1)
+        (with-handlers ([void void]) (when (flip 0.5) 1))
         (for/or ([n 3]) (part n))
         (for/fold ([sum (coin)]) ([n 3]) ($ + sum (coin)))
         (match (coin) [whole (pr whole)])

@@ -117,8 +117,10 @@ impl Shared {
         let purity = parts().fold(state.purity(), |purity, part| purity.max(part.purity));
         let is_unjudged = matches!(state.twin, Twin::Unjudged(_)) && !state.owns_ranking();
         let code = (state.worldly || purity != Purity::Impure || is_unjudged).then(|| state.clone());
-        if purity != Purity::Impure && !state.worldly {
-            parts().for_each(|part| part.is_part.set(true));
+        if purity != Purity::Impure {
+            // Code may run once in each world, but a ranking that cannot read the world only once.
+            let runs_as_often = |part: &&Memo| !state.worldly || part.worldly_code().is_some();
+            parts().filter(runs_as_often).for_each(|part| part.is_part.set(true));
         }
         Self::new(Progress::Fresh(state), code, purity)
     }
