@@ -15,6 +15,7 @@ pub(crate) use traces::Traces;
 
 use crate::graph::Rank;
 pub use crate::graph::{Binding, Site};
+use crate::library::rankings::as_call;
 use crate::raise::{Fault, Raise, Result};
 use crate::search::{Event, History, Shared};
 use crate::value::Value;
@@ -46,6 +47,9 @@ pub struct Exception {
     pub cost: u64,
     /// The name and the value of the innermost variable that was being bound.
     pub variable: Option<(&'static str, Value)>,
+    /// If the arm is part of the prior of a world variable, with no other variable in between: a list
+    /// of its name and its arguments, and its value.
+    pub world_variable: Option<(Value, Value)>,
 }
 
 impl Shared {
@@ -62,8 +66,9 @@ impl Shared {
 impl Explanation {
     fn read(history: &History, rank: Rank) -> Option<Self> {
         let (mut exceptions, mut costs, mut subtracted) = (Vec::new(), Rank::ZERO, Rank::ZERO);
-        let mut open: Vec<(_, Option<(&Binding, &Value)>)> = vec![(history, None)];
-        while let Some((history, bound)) = open.pop() {
+        let mut open: Vec<(_, Option<(&Binding, &Value)>, Option<(Value, Value)>)> =
+            vec![(history, None, None)];
+        while let Some((history, bound, recalled)) = open.pop() {
             match history.event() {
                 None | Some(Event::Waiting(..)) => {}
                 Some(Event::Exception(..)) if exceptions.len() == MOST_EXCEPTIONS => return None,
@@ -73,15 +78,20 @@ impl Explanation {
                         arm: bound.filter(|_| arm.place.is_none()).map_or(arm, |(binding, _)| binding.source),
                         cost: cost.get(),
                         variable: bound.map(|(binding, value)| (binding.name, value.clone())),
+                        world_variable: recalled,
                     });
                 }
                 Some(Event::Shift(inner, shift)) => {
                     subtracted = subtracted + *shift;
-                    open.push((inner, bound));
+                    open.push((inner, bound, recalled));
                 }
-                Some(Event::Bound(inner, binding, value)) => open.push((inner, Some((binding, value)))),
-                Some(Event::Recalled(inner, ..)) => open.push((inner, bound)),
-                Some(Event::Both(earlier, later)) => open.extend([(later, bound), (earlier, bound)]),
+                Some(Event::Bound(inner, binding, value)) => open.push((inner, Some((binding, value)), None)),
+                Some(Event::Recalled(inner, variable, value)) => {
+                    open.push((inner, bound, as_call(variable).map(|call| (call, value.clone()))));
+                }
+                Some(Event::Both(earlier, later)) => {
+                    open.extend([(later, bound, recalled.clone()), (earlier, bound, recalled)])
+                }
             }
         }
         Some(Self { exceptions, subtracted: subtracted.get(), unrecorded: (rank + subtracted - costs).get() })

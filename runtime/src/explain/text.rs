@@ -11,6 +11,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::{Exception, Explanation, Site};
 use crate::search::Verdict;
+use crate::value::Value;
 
 /// The exceptions after this many share one line.
 const MOST_LINES: usize = 50;
@@ -31,8 +32,10 @@ impl Line {
         Self { amount, origin: origin.into(), text: String::new(), variable: String::new() }
     }
 
-    fn of(Exception { arm, cost, variable }: &Exception) -> Self {
-        let variable = variable.as_ref().map(|(name, value)| format!("{name} = {}", value.brief()));
+    fn of(Exception { arm, cost, variable, world_variable }: &Exception) -> Self {
+        let called = world_variable.as_ref().map(|(call, value)| (as_source(call), value));
+        let named = variable.as_ref().map(|(name, value)| (name.to_string(), value));
+        let variable = called.or(named).map(|(name, value)| format!("{name} = {}", value.brief()));
         Self {
             amount: format!("+{cost}"),
             origin: arm.origin(),
@@ -40,6 +43,19 @@ impl Line {
             variable: variable.unwrap_or_default(),
         }
     }
+}
+
+/// A list of a name and of arguments, as the call would be written.
+fn as_source(call: &Value) -> String {
+    let mut parts = call.elements();
+    let name = parts.next().map(Value::to_string);
+    format!(
+        "({})",
+        name.into_iter()
+            .chain(parts.map(|argument| argument.brief().to_string()))
+            .collect::<Vec<_>>()
+            .join(" ")
+    )
 }
 
 impl Site {

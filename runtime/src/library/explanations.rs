@@ -30,10 +30,10 @@ primitives!(
 );
 
 /// `(cost place arm)`, or `(cost place arm variable value)`.
-fn to_list(Exception { arm, cost, variable }: &Exception) -> Value {
+fn to_list(Exception { arm, cost, variable, world_variable }: &Exception) -> Value {
     let place = arm.place.map_or(Value::FALSE, |place| place.to_string().as_str().into());
-    let variable = variable
-        .as_ref()
-        .map_or(Value::NULL, |(name, value)| Value::list([Value::symbol(name), value.clone()]));
+    let named = variable.as_ref().map(|(name, value)| (Value::symbol(name), value.clone()));
+    let variable =
+        world_variable.clone().or(named).map_or(Value::NULL, |(name, value)| Value::list([name, value]));
     Value::list_onto([(*cost).into(), place, arm.text.into()], variable)
 }
