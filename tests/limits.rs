@@ -28,6 +28,7 @@ const PROGRAM: &str = r#"
   [("endless") (from 0)]
   [("few") (stubbornly (lambda () (pr-all (few))))]
   [("none") (observe negative? (from 0))]
+  [("far") (observe negative? (grow 0))]
   [("gap") (pr (nrm 'near exc 7 (observe negative? (grow 0))))]
   [("spin") (displayln "spinning") (stubbornly (lambda () (spin 0)))]
   [("hoard") (stubbornly (lambda () (length (hoard '(0)))))]
@@ -154,8 +155,6 @@ fn an_impossible_observation_runs_out_of_time() {
     let (stdout, stderr) = ends_with(124, &mut run(&["--timeout", "300ms"], "none"));
     assert_eq!(stdout, "");
     assert!(stderr.starts_with("stopped: the time limit of 0.3 s is reached"), "{stderr}");
-    assert!(stderr.contains("note: before normalising, the search had come to rank "), "{stderr}");
-    assert!(stderr.contains("hint: --stats"), "{stderr}");
 }
 
 #[test]
@@ -164,6 +163,9 @@ fn a_stop_says_how_far_the_search_came() {
     let (stdout, stderr) = ends_with(125, &mut run(&["--max-memory", "40M"], "gap"));
     assert_eq!(stdout, format!("{HEADING}0     near\n"));
     assert!(stderr.contains("; no further answer below rank 7\n"), "{stderr}");
+    let (_, stderr) = ends_with(125, &mut run(&["--max-memory", "40M"], "far"));
+    assert!(stderr.contains("note: before normalising, the search had come to rank "), "{stderr}");
+    assert!(stderr.contains("hint: --stats"), "{stderr}");
 }
 
 #[test]

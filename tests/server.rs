@@ -117,10 +117,12 @@ fn probability_questions_are_answered() {
     assert_eq!(dice(2, json!({"question": "log-likelihood"})), 0.0);
     assert_eq!(dice(2, json!({"question": "marginals"}))[1], json!([[2, 0.75], [1, 0.25]]));
     assert_eq!(dice(2, json!({"question": "marginal-ranks"}))[1], json!([[2, 0], [1, 477]]));
+    let mut draws = |seed: u8| dice(1, json!({"question": "sample", "count": 50, "seed": seed}));
+    assert!(draws(0) == draws(0) && draws(0) != draws(1) && draws(0).as_array().unwrap().len() == 50);
     assert_eq!(server.answer(json!({"function": "count!", "question": "expectation"})), 1.0);
 
     assert_error(&server.ask(json!({"function": "prior", "question": "posterior"})), "model", "surprise");
-    let endless = json!({"function": "tosses", "arguments": [0], "question": "probability", "value": 0, "budget": {"steps": 50_000}});
+    let endless = json!({"function": "tosses", "arguments": [0], "question": "probability", "value": 0, "budget": {"steps": 1_000_000}});
     assert_error(&server.ask(endless), "steps", "between");
     server.finish();
 }

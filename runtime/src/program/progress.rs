@@ -61,7 +61,10 @@ pub(super) fn is_followed() -> bool {
 /// Records a pulse of the search.
 pub(super) fn note(steps: u64, reached: Rank) {
     STEPS.store(steps, Release);
-    REACHED.store(reached.get(), Release);
+    // Another evaluator, which takes turns with the search, has no rank to tell.
+    if reached > Rank::ZERO {
+        REACHED.store(reached.get(), Release);
+    }
     raise_floor();
 }
 
