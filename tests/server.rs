@@ -122,8 +122,8 @@ fn probability_questions_are_answered() {
     assert_eq!(server.answer(json!({"function": "count!", "question": "expectation"})), 1.0);
 
     assert_error(&server.ask(json!({"function": "prior", "question": "posterior"})), "model", "surprise");
-    let endless = json!({"function": "tosses", "arguments": [0], "question": "probability", "value": 0, "budget": {"steps": 1_000_000}});
-    assert_error(&server.ask(endless), "steps", "between");
+    let endless = json!({"function": "tosses", "arguments": [0], "question": "probability", "value": 0, "budget": {"steps": 50_000}});
+    assert_error(&server.ask(endless), "steps", "out of steps");
     server.finish();
 }
 

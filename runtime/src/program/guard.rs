@@ -172,7 +172,8 @@ impl Stop {
         let is_normalising = progress.floor == Some(Rank::ZERO) && progress.reached > Rank::ZERO;
         if let Some(known) = progress.report.as_ref().and_then(|report| report.known.as_ref()) {
             message += &format!("\n  = note: {known}");
-        } else if is_normalising {
+        }
+        if is_normalising {
             let reached = progress.reached;
             message += &format!("\n  = note: before normalising, the search had come to rank {reached}");
         }
