@@ -268,8 +268,12 @@ impl<'a> Grounder<'a> {
         guard: Option<&Guard>,
         origin: Option<Place>,
     ) {
-        for &(leaf, body) in &tree.reads {
-            let cubes = tree.guarded(leaf, guard).into_iter();
+        let first = |&(leaf, depth, body): &(usize, usize, Body)| {
+            (tree.decisions(&tree.leaves[leaf]).get(..depth), body)
+        };
+        for reads in tree.reads.chunk_by(|a, b| first(a) == first(b)) {
+            let (leaf, depth, body) = reads[0];
+            let cubes = tree.guarded(leaf, depth, guard).into_iter();
             self.model.reads.extend(cubes.map(|cube| Read { reader: self.body, body, cube }));
         }
         for (leaf, mishap) in &tree.mishaps {
@@ -282,7 +286,7 @@ impl<'a> Grounder<'a> {
                 cause: mishap.cause.clone(),
                 is_checked: false,
             };
-            self.model.hazards.extend(tree.guarded(*leaf, guard).into_iter().map(hazard));
+            self.model.hazards.extend(tree.guarded(*leaf, usize::MAX, guard).into_iter().map(hazard));
             self.model.note_loss(self.body);
         }
         if let ([only], [_], true) = (&tree.entries[..], &tree.leaves[..], tree.literals.is_empty())
@@ -390,7 +394,7 @@ impl<'a> Grounder<'a> {
             });
         });
         let blocks = (entries / ENTRIES_PER_BLOCK) as u64;
-        self.effort.blocks += blocks;
+        self.blocks += blocks;
         self.effort.doubtful +=
             if entries > MANY_RUNS && tree.entries.len() > MANY_RUNS / 16 { blocks } else { 0 };
     }
@@ -432,6 +436,7 @@ impl<'a> Grounder<'a> {
         }
         let mut tree = Tree::default();
         symbolic::with(|unknowns| complete(&mut tree, &cases, &mut Vec::new(), unknowns));
+        self.blocks += tree.leaves.len() as u64;
         self.add_factors(&tree, Some(variable), origin);
     }
 
@@ -445,7 +450,8 @@ impl<'a> Grounder<'a> {
         let variable = Key(whole(variable));
         let prior =
             State::record(**prior, prior.fields().iter().map(whole).collect::<smallvec::SmallVec<[_; 4]>>());
-        if symbolic::with(|unknowns| unknowns.is_absurd()) {
+        let (is_absurd, depth) = symbolic::with(|unknowns| (unknowns.is_absurd(), unknowns.depth()));
+        if is_absurd {
             return Ok(Ok(None));
         }
         if let Some(known) = self.recalled.get(&variable) {
@@ -456,11 +462,11 @@ impl<'a> Grounder<'a> {
                 return Err(Kind::Objects.into());
             }
             let Some(value) = known.value.clone() else { return Ok(Err(Cause::Cycle)) };
-            tree.reads.push((tree.leaves.len(), known.body));
+            tree.reads.push((tree.leaves.len(), depth, known.body));
             return Ok(Ok(value));
         }
         check_stack().map_err(|_| Kind::Endless)?;
-        let is_branched = self.apart.is_some() || symbolic::with(|unknowns| unknowns.depth() > 0);
+        let is_branched = self.apart.is_some() || depth > 0;
         let is_sure = self.is_sure && !is_branched;
         let body = self.model.add_body(variable.0.clone(), is_sure);
         self.recalled.insert(variable.clone(), Recalled { body, prior: prior.clone(), value: None });
@@ -480,7 +486,7 @@ impl<'a> Grounder<'a> {
         let value = end.and_then(Path::into_value);
         self.model.end_body(body, value.clone());
         self.recalled.entry(variable).and_modify(|known| known.value = Some(value.clone()));
-        tree.reads.push((tree.leaves.len(), body));
+        tree.reads.push((tree.leaves.len(), depth, body));
         Ok(Ok(value))
     }
 }

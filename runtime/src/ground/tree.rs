@@ -22,8 +22,8 @@ pub(super) struct Tree {
     pub(super) outcomes: Distinct<Path>,
     /// The row that the run which is going on has ended in.
     pub(super) row: Option<Row>,
-    /// What the runs have done besides, each with the number of its leaf.
-    pub(super) reads: Vec<(usize, Body)>,
+    /// What the runs have done besides, each with the number of its leaf. A read has the depth it was made at.
+    pub(super) reads: Vec<(usize, usize, Body)>,
     pub(super) mishaps: Vec<(usize, Mishap)>,
     /// Whether some combination was ruled out without a run.
     pub(super) has_gaps: bool,
@@ -128,7 +128,7 @@ impl Tree {
         let leaf = self.leaves.len();
         self.entries.truncate(start);
         self.row = None;
-        self.reads.retain(|&(own, _)| own != leaf);
+        self.reads.retain(|&(own, ..)| own != leaf);
         self.mishaps.retain(|&(own, _)| own != leaf);
     }
 
@@ -179,10 +179,11 @@ impl Tree {
         }
     }
 
-    /// The decisions of a leaf, once for each state of the guard's variable that they hold for.
+    /// The first `depth` decisions of a leaf, once for each state of the guard's variable that they hold for.
     /// That variable comes first.
-    pub(super) fn guarded(&self, leaf: usize, guard: Option<&Guard>) -> Vec<Vec<Literal>> {
+    pub(super) fn guarded(&self, leaf: usize, depth: usize, guard: Option<&Guard>) -> Vec<Vec<Literal>> {
         let decisions = self.decisions(&self.leaves[leaf]);
+        let decisions = &decisions[..depth.min(decisions.len())];
         let Some(Guard { variable, allows }) = guard else { return vec![decisions.to_vec()] };
         let decided = decisions.iter().find(|(own, _)| own == variable);
         let states = (0..)
@@ -197,7 +198,7 @@ impl Tree {
     pub(super) fn widen<'a>(&mut self, guard: &Guard, others: impl Iterator<Item = (u32, &'a Path)>) {
         let mut leaves = Vec::new();
         for index in 0..self.leaves.len() {
-            for decisions in self.guarded(index, Some(guard)) {
+            for decisions in self.guarded(index, usize::MAX, Some(guard)) {
                 let first = self.literals.len();
                 self.literals.extend(decisions);
                 leaves.push(Leaf { literals: first..self.literals.len(), ..self.leaves[index].clone() });

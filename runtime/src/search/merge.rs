@@ -224,6 +224,7 @@ impl Search {
 
     #[inline]
     pub(super) fn count(&self, site: &'static Plan, event: Event) {
+        self.race.note(event);
         if self.is_counted {
             stats::count(site, event);
         }

@@ -13,6 +13,7 @@ use super::engine::{Found, Stop, Task, Work};
 use super::pace::{Pace, spend, steps};
 use super::scopes::ScopeId;
 use super::shared::Memo;
+use super::stats::Event;
 use super::{Cont, History, Search, Shared, are_tiny};
 use crate::graph::{Rank, State};
 use crate::ground::{self, Effort, Fuel, Halt, Kind, Next, Obstacle, Ranked, Rest, Route, Share};
@@ -26,8 +27,10 @@ const SHORT_START: u64 = 1 << 10;
 const LONG_START: u64 = 1 << 15;
 /// The first grounding may take this much effort, and each further one four times as much.
 const FIRST_EFFORT: u64 = 1 << 29;
-/// On a model of small ranks alone, one block in this many is doubtful. So the two get about equal time.
+/// On a model of small ranks alone, one block in this many is doubtful, so that the two get about equal
+/// time. If the search merges well it has probably found a dynamic program, and gets most of the time.
 const SPARSE_DOUBT: u64 = 32;
+const MERGING_DOUBT: u64 = 1;
 /// The steps that the evaluator of states takes at a time.
 const STATES_SLICE: u64 = 1 << 10;
 /// Each counts for this many blocks, so that at first the search gets half as many.
@@ -53,6 +56,8 @@ pub(super) struct Race {
     obstacle: Option<Obstacle>,
     /// How many more answers there may be, if grounding has found the whole question under a `limit`.
     answers_left: Option<usize>,
+    /// The arrivals that the search has compared with earlier ones, and those that it has set aside.
+    arrivals: Cell<(u64, u64)>,
     share: Share,
     solving: Option<Box<Solving>>,
 }
@@ -134,6 +139,21 @@ impl Solutions {
 }
 
 impl Race {
+    #[inline]
+    pub(super) fn note(&self, event: Event) {
+        let (visited, merged) = self.arrivals.get();
+        match event {
+            Event::Visited => self.arrivals.set((visited + 1, merged)),
+            Event::Merged | Event::Parked => self.arrivals.set((visited, merged + 1)),
+            Event::Tabled | Event::Reused => {}
+        }
+    }
+
+    fn merges_well(&self) -> bool {
+        let (visited, merged) = self.arrivals.get();
+        3 * merged > visited
+    }
+
     pub(super) fn obstacle(&self) -> Option<&Obstacle> {
         self.obstacle.as_ref()
     }
@@ -160,7 +180,11 @@ struct Rival<'a> {
 
 impl Rival<'_> {
     fn pace(&mut self, effort: Effort) -> ControlFlow<()> {
-        let doubt = if self.search.is_dense() { 0 } else { effort.blocks / SPARSE_DOUBT };
+        let doubt = match self.search.race.merges_well() {
+            _ if self.search.is_dense() => 0,
+            true => effort.blocks / MERGING_DOUBT,
+            false => effort.blocks / SPARSE_DOUBT,
+        };
         if spend(effort.blocks.min(1 << 15) / 8).is_err() {
             self.outcome = Some(Ok(Stop::Busy));
         } else if let Some(due) = self
