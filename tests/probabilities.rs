@@ -14,7 +14,7 @@ use tempfile::TempDir;
 /// One program for all the runs, which is compiled once. With an argument, it never ends.
 const MODEL: &str = r#"
 (define sky (dist (0.5 "<sun>") (0.25 "rain") (0.25 "rain")))
-(define (drift n) (dist (0.5 (drift (+ n 1))) (0.5 (drift (+ n 2)))))
+(define (drift n) (if (< n 0) #t (weigh 1 (drift (+ n 1)))))
 (when (< 0 (vector-length (current-command-line-arguments)))
   (probability values (dist (0.25 #t) (0.25 #f) (0.5 (drift 0)))))
 (pr-posterior (weigh 0.5 (dist (0.75 1) (0.25 2))))
@@ -98,7 +98,7 @@ fn a_closure_of_the_host_runs_once_for_both_kinds_of_question() -> Result<(), Er
 #[test]
 fn a_budget_that_runs_out_gives_the_bounds() {
     let endless =
-        ranked!("(define (up n) (dist (0.5 (up (+ n 1))) (0.5 (up (+ n 2))))) (dist (0.5 1) (0.5 (up 0)))");
+        ranked!("(define (up n) (if (< n 0) n (weigh 1 (up (+ n 1))))) (dist (0.5 1) (0.5 (up 0)))");
     let error = endless.with_budget(Budget::new().steps(20_000)).log_likelihood().unwrap_err();
     assert_eq!(error.kind(), ErrorKind::OutOfSteps);
     assert!(error.to_string().contains("the log-likelihood is between -0.693147"), "{error}");
