@@ -10,13 +10,15 @@ use super::law::Law;
 use super::moves::{Scales, nudge, split_or_merge};
 use super::proposer::Proposer;
 use super::trace::{Change, Site, Trace};
-use super::{Generator, no_run};
+use super::{Generator, count_block, no_run};
 use crate::graph::State;
 use crate::raise::Result;
 use crate::value::Value;
 
 /// The search for a first run may take this many blocks, and so many more for each that it keeps.
 const SEEKING: (u64, u64) = (3_000_000, 1_000);
+/// For so many tries, a failure is taken to follow the choices that were made last.
+const GUESSES: u32 = 16;
 /// The share of the steps that go to a proposer, if there is one.
 const PROPOSED: f64 = 0.5;
 
@@ -218,8 +220,8 @@ fn first_run(model: &State, has_ranks: bool, listed: Vec<Value>, random: &mut Ge
         if trace.census.has_late_listing {
             return first_run(model, has_ranks, trace.census.listed, random);
         }
-        let is_kept =
-            change.is_whole && (change.is_possible || change.nodes >= 0 || random.random_bool(0.05));
+        let is_no_worse = change.failures <= 0 && (change.nodes >= 0 || random.random_bool(0.05));
+        let is_kept = change.is_whole && (change.is_possible || is_no_worse || largest == 0);
         trace.settle(Some(&change).filter(|_| is_kept));
         if change.is_possible {
             trace.stop_seeking();
@@ -231,8 +233,16 @@ fn first_run(model: &State, has_ranks: bool, listed: Vec<Value>, random: &mut Ge
             return Err(no_run());
         }
         let reach = f64::from(setbacks + 2).powf(random.random::<f64>().powi(2)) as usize;
-        for index in trace.sites().saturating_sub(reach)..trace.sites() {
+        let sites = match setbacks {
+            ..GUESSES => (trace.sites().saturating_sub(reach)..trace.sites()).collect(),
+            _ => {
+                trace.work += trace.size() as u64 / 16;
+                trace.sites_before_failure()
+            }
+        };
+        for &index in sites.iter().rev().take(reach) {
             trace.order(&trace.site(index), None);
         }
+        count_block(&mut trace.work)?;
     }
 }

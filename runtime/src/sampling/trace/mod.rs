@@ -168,6 +168,8 @@ pub(super) struct Change {
     pub(super) sites: isize,
     pub(super) nodes: isize,
     blocked: isize,
+    /// The change in the number of nodes that have failed.
+    pub(super) failures: isize,
     /// Whether it takes no more objects than there are, without which it cannot be kept.
     pub(super) is_whole: bool,
     /// Whether the new run has a positive weight.
@@ -231,6 +233,14 @@ impl Trace {
         }
     }
 
+    /// The indices of the choices that come before the first failure, in order.
+    pub(super) fn sites_before_failure(&self) -> Vec<usize> {
+        let order = self.in_order();
+        let end = order.iter().position(|&id| self.nodes[id].has_failed()).map_or(order.len(), |at| at + 1);
+        let sites = order[..end].iter().filter(|&&id| self.nodes[id].choice.is_some());
+        sites.map(|&id| self.places[id as usize] as usize).collect()
+    }
+
     /// The logarithm of its weight over the chance of drawing it.
     pub(super) fn importance(&self, temperature: f64) -> f64 {
         self.score / temperature - (0..self.sites()).map(|index| self.site(index).choice.share).sum::<f64>()
@@ -269,7 +279,8 @@ impl Trace {
                 change.score += sign as f64 * node.weight;
                 change.nodes += sign;
                 change.sites += sign * isize::from(node.choice.is_some());
-                change.blocked += sign * isize::from(matches!(node.end, Ending::Blocked | Ending::Raised(_)));
+                change.blocked += sign * isize::from(node.is_blocked());
+                change.failures += sign * isize::from(node.has_failed());
             }
             match after {
                 Some(Node { end: Ending::Raised(raise), .. }) => {
@@ -352,6 +363,14 @@ fn forget<K, V>(table: &mut FxHashMap<K, V>) {
 }
 
 impl Node {
+    fn is_blocked(&self) -> bool {
+        matches!(self.end, Ending::Blocked | Ending::Raised(_))
+    }
+
+    fn has_failed(&self) -> bool {
+        self.is_blocked() && self.input.is_some()
+    }
+
     fn new(state: State, goal: Goal, demand: Demand, output: Output, address: u64) -> Self {
         let (plan, children) = (state.plan(demand), SmallVec::new());
         Self {
