@@ -35,8 +35,8 @@ fn chains_on_threads_are_pooled_and_repeatable() {
 
 #[test]
 fn a_budget_stops_the_chains_with_their_estimate() {
-    let model = walk().with_budget(Budget::new().steps(250_000));
-    let error = model.mcmc::<i64>(Chains::new(100_000).count(1)).unwrap_err();
+    let model = walk().with_budget(Budget::new().steps(38_000));
+    let error = model.mcmc::<i64>(Chains::new(40_000).count(1)).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::OutOfSteps);
     assert!(error.to_string().contains("the likeliest value is 3"), "{error}");
 }
