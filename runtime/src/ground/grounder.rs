@@ -3,6 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::model::{Body, Hazard, Model, Read};
 use super::paths::{At, Front, Path, Selector, Stack, same_state};
@@ -203,6 +204,10 @@ impl<'a> Grounder<'a> {
                 match trouble.map_or(ran, |trouble| Err(Break::Trouble(trouble))) {
                     Ok(()) => {}
                     Err(Break::Halt(halt)) => return Err(halt),
+                    Err(Break::Again) => {
+                        tree.clear();
+                        continue;
+                    }
                     Err(Break::Trouble(Trouble::LeftEarly)) => continue 'block,
                     Err(Break::Trouble(Trouble::TooWide)) if may_wait && can_wait(path) => {
                         return Ok(Listing::Wide);
@@ -268,14 +273,19 @@ impl<'a> Grounder<'a> {
         guard: Option<&Guard>,
         origin: Option<Place>,
     ) {
-        let first = |&(leaf, depth, body): &(usize, usize, Body)| {
-            (tree.decisions(&tree.leaves[leaf]).get(..depth), body)
-        };
-        for reads in tree.reads.chunk_by(|a, b| first(a) == first(b)) {
-            let (leaf, depth, body) = reads[0];
+        // The first run to make a read has the fewest decisions before it, and stands for the next ones.
+        let mut latest: SmallVec<[(Body, &[Literal]); 4]> = SmallVec::new();
+        for &(leaf, depth, body) in &tree.reads {
+            let decisions = tree.decisions(&tree.leaves[leaf]);
+            latest.retain(|(_, before)| decisions.starts_with(before));
+            if latest.iter().any(|&(read, _)| read == body) {
+                continue;
+            }
+            latest.push((body, &decisions[..depth.min(decisions.len())]));
             let cubes = tree.guarded(leaf, depth, guard).into_iter();
             self.model.reads.extend(cubes.map(|cube| Read { reader: self.body, body, cube }));
         }
+        drop(latest);
         for (leaf, mishap) in &tree.mishaps {
             let (body, mark) = (self.body, self.model.mark());
             let hazard = |cube| Hazard {
@@ -448,8 +458,7 @@ impl<'a> Grounder<'a> {
         prior: &State,
     ) -> Result<Result<Option<Value>, Cause>, Halt> {
         let variable = Key(whole(variable));
-        let prior =
-            State::record(**prior, prior.fields().iter().map(whole).collect::<smallvec::SmallVec<[_; 4]>>());
+        let prior = State::record(**prior, prior.fields().iter().map(whole).collect::<SmallVec<[_; 4]>>());
         let (is_absurd, depth) = symbolic::with(|unknowns| (unknowns.is_absurd(), unknowns.depth()));
         if is_absurd {
             return Ok(Ok(None));

@@ -140,7 +140,10 @@ impl Watch {
             }
             let effort = progress.work.saturating_sub(self.counted) / WORK_PER_EFFORT;
             self.counted = progress.work.max(1);
-            pace(Effort::of(effort))
+            pace(Effort {
+                is_unbounded: progress.structure.method != Method::Elimination,
+                ..Effort::of(effort)
+            })
         }
     }
 }

@@ -25,6 +25,8 @@ const LARGEST_COST: f64 = (1_u64 << 32) as f64;
 pub(super) enum Break {
     Halt(Halt),
     Trouble(Trouble),
+    /// An arm has made the first decision, which the arms before it are to know of, too.
+    Again,
 }
 
 impl From<Halt> for Break {
@@ -56,7 +58,8 @@ pub(super) struct Way {
 enum Company {
     /// The run has not branched.
     Alone,
-    /// It is one of several arms. What it looks at would be no decision of the others, so it may not.
+    /// It is one of several arms. What it looks at would tie the others to that for nothing, so it may
+    /// not, unless that is the only variable that the whole run looks at.
     Arm,
     /// It is inside a form that normalises, all of whose arms are followed to their ends.
     Enclosed,
@@ -125,12 +128,14 @@ impl Grounder<'_> {
         let fuel = self.fuel.of_run();
         let depth = symbolic::with(|unknowns| unknowns.depth());
         let end = self.steps.run(state.clone(), value);
-        let (trouble, has_looked) =
-            symbolic::with(|unknowns| (unknowns.take_trouble(fuel), unknowns.depth() > depth));
+        let (trouble, deeper) = symbolic::with(|unknowns| (unknowns.take_trouble(fuel), unknowns.depth()));
         if trouble == Some(Trouble::OutOfFuel) {
             self.fuel.run_out();
         }
-        if way.company == Company::Arm && (has_looked || end.as_ref().is_ok_and(looks_further)) {
+        if way.company == Company::Arm && (depth, deeper) == (0, 1) && trouble.is_none() {
+            return Err(Break::Again);
+        }
+        if way.company == Company::Arm && (deeper > depth || end.as_ref().is_ok_and(looks_further)) {
             symbolic::with(|unknowns| unknowns.retract(depth));
             return Self::stop(tree, way.clone(), At::Start(state.clone(), way.is_given));
         }
@@ -274,6 +279,10 @@ impl Grounder<'_> {
         }
         if way.company == Company::Enclosed && way.stack.top().is_some() {
             return self.pop(tree, way, value);
+        }
+        // A new variable is to stand for the values of a choice. It should not lean on an old one.
+        if way.company == Company::Arm {
+            value = symbolic::with(|unknowns| unknowns.as_decided(&value)).unwrap_or(value);
         }
         Self::stop(tree, way, At::Return(value))
     }

@@ -8,12 +8,14 @@ pub(crate) struct Effort {
     /// All of it, and the part that was done in spite of signs that it all comes to nothing.
     pub(crate) blocks: u64,
     pub(crate) doubtful: u64,
+    /// Whether it is that of a solver with no bound on its time.
+    pub(crate) is_unbounded: bool,
 }
 
 impl Effort {
     /// So much work that is likely to pay.
     pub(crate) fn of(blocks: u64) -> Self {
-        Self { blocks, doubtful: 0 }
+        Self { blocks, ..Self::default() }
     }
 }
 

@@ -29,6 +29,7 @@ const LONG_START: u64 = 1 << 15;
 const FIRST_EFFORT: u64 = 1 << 29;
 /// On a model of small ranks alone, one block in this many is doubtful, so that the two get about equal
 /// time. If the search merges well it has probably found a dynamic program, and gets most of the time.
+/// On a dense model, such a search gets equal time with a solver that may take exponentially long.
 const SPARSE_DOUBT: u64 = 32;
 const MERGING_DOUBT: u64 = 1;
 /// The steps that the evaluator of states takes at a time.
@@ -181,6 +182,7 @@ struct Rival<'a> {
 impl Rival<'_> {
     fn pace(&mut self, effort: Effort) -> ControlFlow<()> {
         let doubt = match self.search.race.merges_well() {
+            true if self.search.is_dense() && effort.is_unbounded => effort.blocks / SPARSE_DOUBT,
             _ if self.search.is_dense() => 0,
             true => effort.blocks / MERGING_DOUBT,
             false => effort.blocks / SPARSE_DOUBT,

@@ -4,14 +4,16 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::parts::{Parts, parts, rebuild};
-use super::{Trouble, Unknowns, Variable, abandon, is_abandoned, is_active, merged, with};
+use super::{Trouble, Unknown, Unknowns, Variable, abandon, is_abandoned, is_active, merged, with};
 use crate::graph::{Reach, Support};
 use crate::procedure::{Arity, Code, call};
 use crate::raise::Result;
-use crate::value::Value;
+use crate::value::{Value, View};
 
 /// Data of more values than this is searched for unknowns only once.
 const LARGE: usize = 24;
+/// The most parts of a value that is made known without being looked at.
+const SMALL: usize = 12;
 
 /// How far a primitive looks into an argument. What it only moves may stay unknown.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -229,6 +231,32 @@ impl Unknowns {
         self.note_look(index);
         let values = self.unknowns[index].values.clone();
         *values.has_ranking.get_or_init(|| values.values.iter().any(|value| self.may_be_ranking(value)))
+    }
+
+    /// `value` with no unknown in it, if it is small and the run has decided all that it holds.
+    pub(crate) fn as_decided(&mut self, value: &Value) -> Option<Value> {
+        let is_due = self.depth() > 0 && !is_atom(value) && self.is_decided(value, &mut { SMALL });
+        is_due.then(|| self.whole(value, &mut 0)).flatten()
+    }
+
+    /// `room` is how many more parts it may have.
+    fn is_decided(&mut self, value: &Value, room: &mut usize) -> bool {
+        let Some(left) = room.checked_sub(1) else { return false };
+        *room = left;
+        if let Some(index) = value.as_unknown() {
+            self.note_look(index);
+            let Unknown { variable, values } = &self.unknowns[index];
+            let known = values.values.get(self.variables[*variable as usize].state as usize).cloned();
+            return known.is_some_and(|known| !known.is(&Value::PENDING) && self.is_decided(&known, room));
+        }
+        match value.view() {
+            View::Pair(pair) => self.is_decided(&pair.car, room) && self.is_decided(&pair.cdr, room),
+            View::Struct(instance) => {
+                instance.fields.iter().all(|field| self.is_decided(field, room))
+                    && rebuild(value, instance.fields.iter().cloned().collect()).is_some()
+            }
+            _ => parts(value).is_none(),
+        }
     }
 
     /// `seen` counts the values that are passed.
