@@ -66,8 +66,7 @@ impl Shared {
 impl Explanation {
     fn read(history: &History, rank: Rank) -> Option<Self> {
         let (mut exceptions, mut costs, mut subtracted) = (Vec::new(), Rank::ZERO, Rank::ZERO);
-        let mut open: Vec<(_, Option<(&Binding, &Value)>, Option<(Value, Value)>)> =
-            vec![(history, None, None)];
+        let mut open = vec![(history, None::<(&Binding, &Value)>, None::<(Value, Value)>)];
         while let Some((history, bound, recalled)) = open.pop() {
             match history.event() {
                 None | Some(Event::Waiting(..)) => {}
