@@ -38,6 +38,7 @@ fn converse() -> io::Result<()> {
         socket.zip(arguments.next().map(PathBuf::from)).ok_or(io::ErrorKind::InvalidInput)?;
     let socket = system::inherited_socket(socket);
     crate::library::system::hide_arguments();
+    crate::search::expect_sums();
     for line in BufReader::new(&socket).lines() {
         let request = Request::parse(&line?).ok_or(io::ErrorKind::InvalidData)?;
         let outcome = match Checkpoint::take() {
