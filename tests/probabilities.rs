@@ -78,6 +78,7 @@ fn a_host_asks_typed_questions() -> Result<(), Error> {
     assert_eq!(dice.marginal_ranks::<i64>()?[1][1], Ranked { value: 4, rank: 477 });
     assert_eq!(Ranking::from_probabilities([("a", 0.25), ("a", 0.25)]).log_likelihood()?, 0.5f64.ln());
     assert!(Ranking::from_probabilities([(1, 0.75), (2, 0.75)]).expectation().is_err());
+    assert_eq!(Ranking::either([1, 3]).expectation()?, 2.0);
     assert!(Ranking::from_ranks([(1, 0), (2, 1)]).posterior::<i64>().is_err());
     Ok(())
 }

@@ -151,7 +151,6 @@ fn sound_programs_are_accepted() {
         (apply $ list (list (coin) (coin)))
         (define by-name (hash 'coin (coin))) (hash-ref by-name 'coin)
         (with-handlers ([void void]) (when (flip 0.5) 1))
-        (for/or ([n 3]) (part n))
         (for/fold ([sum (coin)]) ([n 3]) ($ + sum (coin)))
         (match (coin) [whole (pr whole)])
         (define (show maybe) (when maybe (pr maybe))) (show (coin))

@@ -3,7 +3,7 @@
 use super::{Error, FromValue, IntoValue, Pure, Ranking};
 use crate::graph::Rank;
 use crate::procedure;
-use crate::search::combinators::{bind, choice, normalise, truth};
+use crate::search::combinators::{bind, choice, either, normalise, truth};
 use crate::value::Value;
 
 impl Ranking {
@@ -19,7 +19,7 @@ impl Ranking {
 
     /// `(either-of values)`: each value at rank 0. A ranking among them adds its own values.
     pub fn either<Marker>(values: impl IntoIterator<Item = impl IntoValue<Marker>>) -> Self {
-        Self::from_ranks(values.into_iter().map(|value| (value, 0)))
+        Self::new(values.into_iter().map(IntoValue::into_value).collect::<Result<Vec<_>, _>>().map(either))
     }
 
     /// `(assoc->rf pairs)`: each value at the least rank that is paired with it.

@@ -59,6 +59,7 @@ fn apply(getter: Getter, arguments: Option<&[Value]>) -> Result<Ranking, Error> 
 /// Runs Scheme code for the host, and leaves none of the model's output in a buffer.
 fn run<T>(code: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
     on_large_stack(|| {
+        crate::search::expect_sums();
         let result = code();
         let flushed = flush_all();
         result.and_then(|result| Ok(flushed.map(|()| result)?))

@@ -13,7 +13,7 @@ use std::marker::PhantomData;
 use super::budget::Meter;
 use super::{Budget, Error, FromValue, IntoValue, run};
 use crate::graph::Rank;
-use crate::search::{Row, Shared, expect_sums};
+use crate::search::{Row, Shared};
 use crate::stack::on_large_stack;
 use crate::value::Value;
 
@@ -96,7 +96,6 @@ impl Ranking {
     }
 
     pub(super) fn new(source: Result<Shared, Error>) -> Self {
-        expect_sums();
         Self { source, budget: Budget::new(), seen: Cell::new(0) }
     }
 

@@ -23,6 +23,17 @@ pub fn truth(value: Value) -> Shared {
     Shared::lazy(TRUTH.with([value]))
 }
 
+/// The values of each of `options`, which are rankings or plain values, with nothing added.
+pub fn either(options: Vec<Value>) -> Shared {
+    static OPTION: Block = block(ONE_VARIABLE, |_, state, _| Ok(End::Give(state.fields()[0].clone())));
+    static EITHER: Block = block(ONE_VARIABLE, |steps, state, _| {
+        state.fields()[0].elements().for_each(|option| steps.tie(Arm::Code(OPTION.with([option.clone()]))));
+        Ok(End::Done)
+    });
+    let last_first = options.into_iter().fold(Value::NULL, |rest, option| Value::cons(option, rest));
+    Shared::lazy(EITHER.with([last_first]))
+}
+
 /// The values of each arm, more surprising by its rank. An arm is a procedure of no arguments that
 /// returns a ranking or a plain value. It is called once everything less surprising has been found.
 pub fn choice(arms: impl IntoIterator<Item = (Rank, Value)>) -> Shared {
