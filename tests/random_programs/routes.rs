@@ -188,9 +188,10 @@ fn rksc() -> Command {
 
 pub fn lines(command: &mut Command) -> Lines {
     let Output { status, stdout, stderr } = command.output().expect("the program starts");
-    // The REPL notes a name that is used before it is defined.
+    // The REPL notes a name that is used before it is defined, and that it has to build the runtime.
+    let is_notice = |line: &str| line.starts_with("note: ") || line.starts_with("Building the runtime");
     let stderr = text(&stderr);
-    let complaints = stderr.lines().filter(|line| !line.starts_with("note: "));
+    let complaints = stderr.lines().filter(|line| !is_notice(line));
     let failure = (!status.success()).then(|| status.to_string());
     text(&stdout).lines().chain(complaints).map(str::to_owned).chain(failure).collect()
 }
