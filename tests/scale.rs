@@ -40,7 +40,7 @@ fn cases() -> Vec<(String, &'static str)> {
         (
             format!(
                 "(rf->assoc (limit 2 (dist {})))",
-                repeat(100, |i| format!("((/ one {}) 'p{i})", 100 - i))
+                repeat(100, |i| format!("((/ one {}) 'p{i})", 10 * (100 - i)))
             ),
             "'((p99 . 0) (p98 . 301))",
         ),

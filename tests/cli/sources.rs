@@ -1,8 +1,9 @@
 //! Sources as editors save them, by each way in which one can reach the compiler.
 
 use std::fs::File;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use ranked_compiler::compile_file;
+use ranked_compiler::{BuildError, compile_file_as};
 
 use crate::folder::{Folder, fails, succeeds};
 
@@ -20,12 +21,18 @@ fn folder_with(content: impl AsRef<[u8]>) -> Folder {
     folder
 }
 
+/// Compiles the source as a build script does, under a name that no other folder's has.
+fn build(folder: &Folder) -> Result<(), BuildError> {
+    static BUILT: AtomicUsize = AtomicUsize::new(0);
+    compile_file_as(folder.path("é é.rks"), &format!("source_{}", BUILT.fetch_add(1, Ordering::Relaxed)))
+}
+
 #[test]
 fn a_source_means_the_same_however_it_was_saved() {
     let expanded = |text: &str| {
         let folder = folder_with(text);
         // Cargo gives a test the `OUT_DIR` that it gave the package's build script.
-        compile_file(folder.path("é é.rks")).unwrap();
+        build(&folder).unwrap();
         ["é é.rks", "main.rks", "-"].map(|file| {
             let input = File::open(folder.path("é é.rks")).unwrap();
             succeeds(folder.rksc(&["compile", file, "--emit", "ast"]).stdin(input))
@@ -51,7 +58,7 @@ fn a_source_that_cannot_be_read_has_the_cause_named() {
         for file in ["é é.rks", "main.rks"] {
             fails(&mut folder.rksc(&["check", file]), &["é é.rks", cause]);
         }
-        let complaint = compile_file(folder.path("é é.rks")).unwrap_err().to_string();
+        let complaint = build(&folder).unwrap_err().to_string();
         assert!(complaint.contains("é é.rks") && complaint.contains(cause), "{complaint}");
     }
 }

@@ -314,7 +314,8 @@ fn is_worthwhile(term: &Term) -> bool {
 }
 
 fn is_small(term: &Term) -> bool {
-    (LONGEST / 8..=LONGEST).contains(&term.size())
+    // Code that makes what `eq?` tells apart is impure, and a cycle through impure code need not end.
+    (LONGEST / 8..=LONGEST).contains(&term.size()) && !(has(term, &["cycle"]) && has(term, &["(eq? p^"]))
 }
 
 fn is_large(term: &Term) -> bool {
@@ -326,7 +327,8 @@ fn is_mixed(term: &Term) -> bool {
 }
 
 fn escapes(term: &Term) -> bool {
-    is_small(term) && has(term, &["thrown", "passed", "(error"])
+    // A ranking that has raised does not run again, but the formulas would count a second run.
+    is_small(term) && has(term, &["thrown", "passed", "(error"]) && !has(term, &["(writeln n^"])
 }
 
 fn is_network(term: &Term) -> bool {

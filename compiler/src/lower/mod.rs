@@ -87,16 +87,17 @@ pub fn lower(program: &flat::Program, analysis: &Analysis, optimise: bool) -> Pr
     Program { reaches: is_needed.then_some(reaches), ..lowered }
 }
 
-/// The kinds of data that the program changes. A local variable that is assigned is kept in a box.
+/// The kinds of data that the program changes. A local variable that is assigned, or is captured before it is
+/// defined, is kept in a box. That may come to hold itself, and so has to be known by its identity.
 fn changes(program: &flat::Program, analysis: &Analysis) -> Vec<Store> {
     let mut changes = analysis.effects.changes.clone();
-    let mut assigns = false;
+    let mut has_cells = false;
     for function in &program.functions {
         function.body.each_expr(&mut |_, expr| {
-            assigns |= matches!(expr.kind, Kind::Op(Op::Cell(var), _) if program.tables[var].assigned);
+            has_cells |= matches!(expr.kind, Kind::Op(Op::Cell(_), _));
         });
     }
-    changes.extend((assigns && !changes.contains(&Store::Boxes)).then_some(Store::Boxes));
+    changes.extend((has_cells && !changes.contains(&Store::Boxes)).then_some(Store::Boxes));
     changes
 }
 

@@ -62,7 +62,7 @@ pub(super) fn race<S, F>(
             (None, Err(Halt::OutOfFuel)) => {}
             (None, Err(Halt::Stopped)) => break,
             (None, Err(Halt::Obstructed(obstacle))) => {
-                _remark = Some(obstacle.remark());
+                _remark = Some(obstacle.listed().remark());
                 break;
             }
         }

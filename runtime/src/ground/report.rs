@@ -81,13 +81,17 @@ pub(crate) fn report() -> String {
 }
 
 impl Obstacle {
-    /// Has `--stats` list it, and the status line and a stop tell of it for as long as the remark lives.
-    pub(crate) fn remark(&self) -> Remark {
-        let words = self.to_string();
+    /// The same, once `--stats` has been told to list it.
+    pub(crate) fn listed(self) -> Self {
         if crate::search::stats::are_wanted() {
-            OBSTACLES.with_borrow_mut(|all| all.len() < MOST_REPORTS && all.insert(words.clone()));
+            OBSTACLES.with_borrow_mut(|all| all.len() < MOST_REPORTS && all.insert(self.to_string()));
         }
-        Remark::new(words)
+        self
+    }
+
+    /// Has the status line and a stop tell of it, for as long as the remark lives.
+    pub(crate) fn remark(&self) -> Remark {
+        Remark::new(self.to_string())
     }
 }
 

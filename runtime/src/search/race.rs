@@ -155,10 +155,6 @@ impl Race {
         3 * merged > visited
     }
 
-    pub(super) fn obstacle(&self) -> Option<&Obstacle> {
-        self.obstacle.as_ref()
-    }
-
     /// The least rank that a further answer can have, if the solver knows better than the search.
     pub(super) fn floor(&self) -> Option<Rank> {
         if self.answers_left == Some(0) {
@@ -214,6 +210,11 @@ impl Search {
     /// Whether it has met world variables or probabilities.
     fn is_dense(&self) -> bool {
         self.has_worlds || self.steps.has_met_chance()
+    }
+
+    /// What has kept it from being grounded, if it looks like a model that should have been.
+    pub(super) fn obstacle(&self) -> Option<&Obstacle> {
+        self.race.obstacle.as_ref().filter(|obstacle| self.is_dense() || obstacle.kind.is_width())
     }
 
     /// Looks for one more answer, of rank at most `bound`, in whichever way gets there first.
@@ -287,7 +288,7 @@ impl Search {
             (None, Err(Halt::Obstructed(obstacle)))
                 if !obstacle.kind.is_width() && self.has_worlds && self.here.history.is_empty() =>
             {
-                self.race.obstacle = Some(obstacle);
+                self.race.obstacle = Some(obstacle.listed());
                 let Ok(optimum) = Optimum::new(&Shared::lazy(code.clone())) else {
                     return Ok(None);
                 };
@@ -307,7 +308,7 @@ impl Search {
             Halt::Stopped => self.race.overruns += 1,
             Halt::OutOfFuel if self.race.fuel_failures < 2 => self.race.fuel_failures += 1,
             Halt::OutOfFuel => return self.give_up(Kind::Endless.into()),
-            Halt::Obstructed(obstacle) => self.race.obstacle = Some(obstacle),
+            Halt::Obstructed(obstacle) => self.race.obstacle = Some(obstacle.listed()),
             Halt::Raised(raise) => return Err(raise),
         }
         Ok(())

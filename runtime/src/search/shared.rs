@@ -294,7 +294,7 @@ impl Memo {
     /// Why the search is on its own, if grounding has been given up.
     fn remark(&self) -> Option<Remark> {
         self.with_progress(|progress| match progress {
-            Progress::Searching(search) => Some(search.race.obstacle()?.remark()),
+            Progress::Searching(search) => Some(search.obstacle()?.remark()),
             _ => None,
         })
     }
