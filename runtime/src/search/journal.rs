@@ -149,6 +149,30 @@ impl Run {
         run.end
     }
 
+    fn each_held(&self, visit: &mut dyn FnMut(&Value)) {
+        for step in &self.steps {
+            match step {
+                Step::Arm { arm: Arm::Code(code), .. } | Step::Bind(code, _) => visit(code.as_value()),
+                Step::Arm { arm: Arm::Value(value), .. } => visit(value),
+                Step::Verdict(..) => {}
+            }
+        }
+        match &self.end {
+            End::Done => {}
+            End::Pass(value) | End::Give(value) | End::Each(value) => visit(value),
+            End::Draw(distribution, _) => visit(distribution.as_value()),
+            End::Enter(code)
+            | End::Jump(code)
+            | End::Call(code)
+            | End::Share(code)
+            | End::Normalise(code)
+            | End::Cut(_, code)
+            | End::Limit(_, code)
+            | End::Probe(code) => visit(code.as_value()),
+            End::Recall(variable, prior) => [variable, prior.as_value()].into_iter().for_each(visit),
+        }
+    }
+
     fn is_about_surprise(&self) -> bool {
         matches!(self.end, End::Cut(..) | End::Limit(..) | End::Probe(_))
             || self.steps.iter().any(|step| matches!(step, Step::Arm { weight: Weight::Surprise(_), .. }))
@@ -191,11 +215,27 @@ impl Opaque for Entry {
 
     fn each_held(&self, visit: &mut dyn FnMut(&Value)) {
         visit(self.code.as_value());
+        for (value, runs) in self.runs.try_borrow().iter().flat_map(|runs| runs.iter()) {
+            visit(value);
+            runs.iter().flatten().for_each(|run| run.each_held(visit));
+        }
+    }
+
+    fn let_go(&self) {
+        drop(self.runs.take());
     }
 }
 
 impl Opaque for Bookmark {
     fn describe(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str("#<bookmark>")
+    }
+
+    fn each_held(&self, visit: &mut dyn FnMut(&Value)) {
+        self.0.try_borrow().iter().flat_map(|turns| turns.keys()).for_each(visit);
+    }
+
+    fn let_go(&self) {
+        drop(self.0.take());
     }
 }
