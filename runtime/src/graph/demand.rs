@@ -107,6 +107,8 @@ impl Use {
     fn blurred(self) -> Self {
         let (part, depth, to) = self.parts();
         let ((part, is_part_cut), to) = (part.blurred(), to.map(Path::blurred));
+        // What lands far down a list must not seem to touch its first elements.
+        let to = to.map(|(to, is_cut)| (if is_cut { to.far_tail() } else { to }, is_cut));
         match (self, to) {
             (Self::Copy(..), Some((to, false))) if !is_part_cut => Self::Copy(part, to),
             _ if is_part_cut => Self::need(part, depth.max(Depth::Length), to.map(|(to, _)| to)),
@@ -236,6 +238,13 @@ mod tests {
         let cars = Use::Inspect(Path::EACH.then_some_of(Path::CAR), Depth::Whole);
         assert_eq!(compose(&[Use::Copy(Path::HERE, Path::CAR)], &[cars]), [PAST[0]]);
         assert_eq!(compose(&[Use::Copy(Path::HERE, Path::CDR)], &[cars]), [cars]);
+    }
+
+    #[test]
+    fn what_lands_far_down_a_list_leaves_its_first_elements_alone() {
+        let blurred = Use::Copy(Path::HERE, Path(0x22222)).blurred();
+        assert_eq!(compose(&[blurred], &[Use::Inspect(Path(0x122), Depth::Whole)]), []);
+        assert_eq!(compose(&[blurred], &[Use::Inspect(Path(0x1222), Depth::Whole)]), [Use::ALL]);
     }
 
     #[test]

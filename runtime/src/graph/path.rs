@@ -83,21 +83,28 @@ impl Path {
         (self, other)
     }
 
+    /// So many `cdr`s lead far into a list.
+    const FAR: usize = 3;
+
+    /// The part of the list at this path that is far from its start.
+    pub(crate) fn far_tail(self) -> Self {
+        std::iter::repeat_n(Self::CDR, Self::FAR).fold(self, Self::then_some_of)
+    }
+
     /// The same path, but to each element where it goes far into a list. If it ends in the middle of
     /// a list, it leads to that list instead, and says so.
     pub(crate) fn blurred(self) -> (Self, bool) {
-        const FAR: usize = 3;
         let (mut blurred, mut run) = (Self::HERE, 0);
         let with_run = |path, run| std::iter::repeat_n(Self::CDR, run).fold(path, Self::then_some_of);
         for step in self.each_step() {
             (blurred, run) = match step {
                 Self::CDR => (blurred, run + 1),
-                Self::CAR if run >= FAR => (blurred.then_some_of(Self::EACH), 0),
+                Self::CAR if run >= Self::FAR => (blurred.then_some_of(Self::EACH), 0),
                 Self::EACH => (blurred.then_some_of(step), 0),
                 _ => (with_run(blurred, run).then_some_of(step), 0),
             };
         }
-        if run >= FAR { (blurred, true) } else { (with_run(blurred, run), false) }
+        if run >= Self::FAR { (blurred, true) } else { (with_run(blurred, run), false) }
     }
 
     /// The list, if it leads to each of its elements.
